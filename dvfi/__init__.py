@@ -1,0 +1,10 @@
+"""Data valuation and feature importance for MLflow.
+
+The public names load on first use, so that importing dvfi costs nothing.
+"""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""How valuation relates to importance, and threshold fits, on DataFrames."""

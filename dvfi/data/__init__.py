@@ -1,0 +1,1 @@
+"""Read, type, prepare and split a table; built-in datasets; catalogues."""

@@ -1,0 +1,1 @@
+"""The six importance measures and their kernels."""

@@ -1,0 +1,1 @@
+"""One run, from a split to its files. Nothing here knows of MLflow, Hydra or the terminal."""

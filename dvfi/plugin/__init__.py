@@ -1,0 +1,1 @@
+"""dvfi inside a user's own MLflow runs."""

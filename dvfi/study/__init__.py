@@ -1,0 +1,1 @@
+"""Composing the configuration, the sweep and the threshold study."""

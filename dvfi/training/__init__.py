@@ -1,0 +1,1 @@
+"""Scalers, the Optuna search and the scores."""

@@ -1,0 +1,1 @@
+"""Metrics of a feature's worth that need no training."""
