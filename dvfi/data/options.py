@@ -30,6 +30,7 @@ class DatasetSpec(TableOptions):
     collapse_by: list[str] = field(default_factory=list)
     durations: dict[str, list[str]] = field(default_factory=dict)  # new column: [start, end]
     nights: dict[str, list[str]] = field(default_factory=dict)  # new column: [start, end]
+    drop_later: list[str] = field(default_factory=list)  # columns that serve only as keys or for durations
     holiday_country: str | None = None
     sample: int | None = None
 

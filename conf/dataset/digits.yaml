@@ -1,0 +1,4 @@
+# Ships with scikit-learn.
+name: digits
+builtin: digits
+target: target

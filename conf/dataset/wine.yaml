@@ -1,0 +1,4 @@
+# Ships with scikit-learn.
+name: wine
+builtin: wine
+target: target

@@ -1,0 +1,81 @@
+"""Where a table comes from: a file, a built-in dataset, or OpenML."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dvfi.data.labelled import Labelled, label
+from dvfi.data.options import DatasetSpec
+from dvfi.data.read import from_frame, read_file
+from dvfi.errors import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BUILTINS = ("breast_cancer", "wine", "digits", "hospital")
+
+_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
+
+
+def load(spec: DatasetSpec) -> Labelled:
+    """The table that `spec` names, typed. Only OpenML uses the network."""
+    if sum(source is not None for source in (spec.path, spec.builtin, spec.id)) != 1:
+        raise InputError("A dataset needs one source. Set just one of path, builtin and id (for OpenML).")
+    if spec.rows is not None and spec.builtin != "hospital":
+        raise InputError("Only the synthetic hospital table takes rows. To use part of another table, set sample.")
+    if spec.path is not None:
+        return label(read_file(Path(spec.path), sheet=spec.sheet), spec)
+    frame, target = _builtin(spec) if spec.id is None else _openml(spec.id)
+    return label(from_frame(frame), replace(spec, target=spec.target or target))
+
+
+def dataset_name(spec: DatasetSpec) -> str:
+    """The name given, or else the source's."""
+    if spec.name:
+        return spec.name
+    if spec.path is not None:
+        return bare_name(Path(spec.path))
+    return spec.builtin or ("table" if spec.id is None else f"openml_{spec.id}")
+
+
+def bare_name(path: Path) -> str:
+    """`visits.2024` for `visits.2024.csv.gz`."""
+    return Path(path.stem).stem if path.suffix.lower() in _COMPRESSIONS else path.stem
+
+
+def is_synthetic(spec: DatasetSpec) -> bool:
+    return spec.synthetic or spec.builtin == "hospital"
+
+
+def _builtin(spec: DatasetSpec) -> tuple[pd.DataFrame, str]:
+    if spec.builtin not in BUILTINS:
+        raise InputError(f'No built-in dataset "{spec.builtin}". {did_you_mean(str(spec.builtin), BUILTINS)}')
+    if spec.builtin == "hospital":
+        from dvfi.data import hospital
+
+        return hospital.records(hospital.DEFAULT_ROWS if spec.rows is None else spec.rows).to_pandas(), hospital.TARGET
+
+    from sklearn import datasets
+
+    bunch = getattr(datasets, f"load_{spec.builtin}")(as_frame=True)
+    return bunch.frame.assign(target=bunch.target_names[bunch.target]), "target"
+
+
+def _openml(data_id: int) -> tuple[pd.DataFrame, str | None]:
+    from sklearn import datasets
+
+    try:
+        bunch = datasets.fetch_openml(data_id=data_id, as_frame=True)
+    except OSError as error:
+        raise InputError(
+            f"Could not fetch OpenML dataset {data_id} ({type(error).__name__}). Check the id and the connection."
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"OpenML has no dense table with the id {data_id} that scikit-learn can read. Check the id on openml.org."
+        ) from None
+    if len(bunch.target_names) == 1:
+        return bunch.frame, bunch.target_names[0]
+    return bunch.frame, None
