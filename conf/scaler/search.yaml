@@ -1,0 +1,1 @@
+choices: [simple, normalizer, robust, minmax, standard]
