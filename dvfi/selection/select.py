@@ -1,0 +1,25 @@
+"""A verdict on each of the user's columns."""
+
+import pandas as pd
+
+from dvfi.data.labelled import Labelled
+from dvfi.data.table import Kind
+from dvfi.selection.rule import Rule
+from dvfi.valuation.metrics import METRICS
+from dvfi.valuation.valuate import value_table
+
+
+def select_columns(labelled: Labelled, rule: Rule) -> pd.DataFrame:
+    """A row a column, in the table's order: `name`, `kind`, `keep`, `reason`, `leak` and the valuation metrics.
+
+    A date is kept if any of its parts is, and is shown with the metrics of its most valuable part.
+    """
+    valuation = value_table(labelled)
+    features = valuation.join(rule.decide(valuation, labelled.keep))
+    ranked = features.sort_values(["keep", "stake", "novelty", "distinct", "feature"], ascending=[False] * 4 + [True])
+    columns = ranked.drop_duplicates("column").set_index("column").loc[labelled.table.names]
+    useful = ranked[ranked["keep"] & (ranked["kind"] == Kind.DATE) & ~ranked["column"].isin(labelled.keep)]
+    for name, parts in useful[useful["distinct"] > 1].groupby("column"):
+        named = ", ".join(part.removeprefix(str(name)).strip("_.: ()").replace("_", " ") for part in parts.index)
+        columns.loc[name, "reason"] = f"{columns.loc[name, 'reason']}; useful parts: {named}"
+    return columns.rename_axis("name").reset_index()[["name", "kind", "keep", "reason", *METRICS, "leak"]]
