@@ -3,57 +3,104 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from dvfi.data.table import Codes, Rows, narrow
+
+# Above this, a float no longer holds every integer.
+LARGEST_EXACT = 2**53
 
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
     """Row `i` holds `cells[codes[i]]`. Every cell is in some row, and an empty one is null or empty text.
 
-    `cells` is text, unless the source gave the column a type of its own.
+    `cells` is text, unless the source gave the column a type of its own. Where each cell had its own type, as in a
+    workbook, `originals` holds the value behind each text.
     """
 
     name: str
     codes: Codes
     cells: pa.Array
+    originals: NDArray[np.object_] | None = None
 
     @classmethod
-    def encode(cls, name: str, values: pa.Array) -> Self:
-        coded = pc.dictionary_encode(values, null_encoding="encode")
+    def from_arrow(cls, name: str, values: pa.Array | pa.ChunkedArray) -> Self:
+        if pa.types.is_dictionary(values.type):
+            values = values.cast(values.type.value_type)
+        if pa.types.is_nested(values.type) or isinstance(values.type, pa.BaseExtensionType):
+            return cls.from_objects(name, values.to_pylist())
+        if pa.types.is_null(values.type):
+            values = values.cast(pa.string())
+        return cls.from_coded(name, pc.dictionary_encode(values, null_encoding="encode"))
+
+    @classmethod
+    def from_coded(cls, name: str, coded: pa.DictionaryArray | pa.ChunkedArray) -> Self:
+        if isinstance(coded, pa.ChunkedArray):
+            coded = coded.combine_chunks()
         return cls(name, narrow(coded.indices.to_numpy(), len(coded.dictionary)), coded.dictionary)
+
+    @classmethod
+    def from_objects(cls, name: str, values: Sequence[Any]) -> Self:
+        """From Python values of any types, mixed too."""
+        types = set(map(type, values)) - {type(None)}
+        if types in ({float}, {str}):
+            return cls.from_arrow(name, pa.array(values, from_pandas=True))
+        originals = np.fromiter(values, dtype=object, count=len(values))
+        originals[pd.isna(originals)] = None
+        text = pa.array([None if value is None else spell(value) for value in originals], pa.string())
+        column = cls.from_arrow(name, text)
+        return replace(column, originals=originals[np.unique(column.codes, return_index=True)[1]])
 
     def take(self, rows: Rows) -> Self:
         codes = self.codes[rows]
-        used = np.zeros(len(self.cells), dtype=bool)
-        used[codes] = True
+        used = np.bincount(codes, minlength=len(self.cells)) > 0
         if used.all():
             return replace(self, codes=codes)
-        return replace(self, codes=(used.cumsum() - 1).astype(codes.dtype)[codes], cells=self.cells.filter(used))
+        return replace(
+            self,
+            codes=(used.cumsum() - 1).astype(codes.dtype).take(codes),
+            cells=self.cells.filter(used),
+            originals=None if self.originals is None else self.originals[used],
+        )
 
-    def values(self) -> pa.Array:
-        return self.cells.take(self.codes)
+    def counts(self) -> NDArray[np.intp]:
+        """The number of rows that hold each cell."""
+        return np.bincount(self.codes, minlength=len(self.cells))
+
+    def text(self) -> pa.Array:
+        """The cells as a CSV file holds them."""
+        if is_text(self.cells):
+            return self.cells.cast(pa.string())
+        if pa.types.is_floating(self.cells.type):
+            return pc.if_else(pc.is_nan(self.cells), None, self.cells.cast(pa.string()))
+        if pa.types.is_integer(self.cells.type):
+            return self.cells.cast(pa.string())
+        return pa.array([None if cell is None else spell(cell) for cell in self.cells.to_pylist()], pa.string())
 
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    """Columns of equal length with distinct names, and the file that they came from, if any."""
+    """Columns of equal length with distinct names. `source` names the table in messages."""
 
     columns: tuple[RawColumn, ...]
     n_rows: int
+    source: str = "the table"
     path: Path | None = None
     separator: str | None = None
+    notes: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[RawColumn]:
         return iter(self.columns)
 
     def __getitem__(self, name: str) -> RawColumn:
-        return self.columns[self.names.index(name)]
+        return {column.name: column for column in self.columns}[name]
 
     @property
     def names(self) -> list[str]:
@@ -61,6 +108,17 @@ class RawTable:
 
     def take(self, rows: Rows) -> Self:
         return replace(self, columns=tuple(column.take(rows) for column in self.columns), n_rows=len(rows))
+
+
+def is_text(cells: pa.Array) -> bool:
+    return cells.type in (pa.string(), pa.large_string())
+
+
+def spell(value: Any) -> str:
+    """A value as text. A workbook holds every number as a float, so a whole one has no decimal point."""
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) <= LARGEST_EXACT:
+        return str(int(value))
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
 def distinct_names(typed: Sequence[str]) -> list[str]:

@@ -1,0 +1,50 @@
+"""Find the header under a title, export details or a row of group names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+HEAD_ROWS = 60
+
+_NUMBER_OR_DATE = re.compile(r"[-+]?[.,]?\d[\d.,:/ TeE+-]*")
+
+
+def find_header(head: Sequence[Sequence[str]]) -> int | None:
+    """The header's place among a file's first rows, or None if they are all empty.
+
+    A row that is much emptier than the table, or of another length, is a title, but only if the row that would then be
+    the header reads as one. So a header with gaps, or a ragged file, never costs its first rows in silence.
+    """
+    rows = {place: [cell.strip() for cell in row] for place, row in enumerate(head) if "".join(row).strip()}
+    if not rows:
+        return None
+    lengths = Counter(map(len, rows.values()))
+    length = max(lengths, key=lambda length: (lengths[length], length))
+    table = {place: row for place, row in rows.items() if len(row) == length}
+    width = max(map(_filled, table.values()))
+
+    first_full = next(place for place, row in table.items() if not _is_sparse(row, width))
+    above = [place for place in rows if place < first_full]
+    below = [row for place, row in table.items() if place > first_full]
+    if not above or (below and _reads_as_names(rows[first_full], below)):
+        return first_full
+    # Numbers can be names too, but only a lone title is then passed over.
+    return next((place for place in above if _filled(rows[place]) > 1 or width <= 2), first_full)
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _is_sparse(row: Sequence[str], width: int) -> bool:
+    lacks_only_an_index_name = not row[0] and all(row[1:])
+    return _filled(row) < width and _filled(row) <= max(2, width / 2) and not lacks_only_an_index_name
+
+
+def _reads_as_names(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Names are words, and do not come again in their own columns."""
+    return not any(
+        _NUMBER_OR_DATE.fullmatch(name) or any(other[position] == name for other in below)
+        for position, name in enumerate(row)
+        if name
+    )
