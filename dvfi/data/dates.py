@@ -1,5 +1,6 @@
 """Dates as people write them. A time keeps the hour on its own clock: a zone or offset is left off."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,7 @@ _SPELLINGS = (
     r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
     rf"{_NAME}[-/ ]{_FULL_YEAR}",
 )
+_OFFSET = r":\d\d[.\d]* ?[-+][0:]*[1-9][\d:]*$"
 _VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 _NO_DATE = np.datetime64("NaT", "us")
@@ -42,18 +44,19 @@ class Dates:
     """Each cell's moment, or NaT if it is no date.
 
     `dayfirst` is the order, where the cells show it. They are `ambiguous` if both orders fit and give different dates,
-    and `mixed` if some fit only one order and some only the other.
+    and `mixed` if some fit only one order and some only the other. `has_offsets` says that some are not in UTC.
     """
 
     values: Moments
     dayfirst: bool | None = None
     ambiguous: bool = False
     mixed: bool = False
+    has_offsets: bool = False
 
 
 def read_dates(text: pa.Array, dayfirst: bool | None) -> Dates:
     """The cells as dates, in any mix of spellings. `dayfirst` is the order where they do not show it."""
-    if (iso := cast_all(text, pa.timestamp("us"))) is not None:
+    if (iso := cast_all(pc.ascii_rtrim(text, "Z"), pa.timestamp("us"))) is not None:
         return Dates(iso.to_numpy(zero_copy_only=False))
 
     values = np.full(len(text), _NO_DATE)
@@ -76,7 +79,7 @@ def read_dates(text: pa.Array, dayfirst: bool | None) -> Dates:
         waiting = blank_out(waiting, found)
         if not present(waiting).any():
             break
-    return Dates(values, shown, ambiguous, mixed)
+    return Dates(values, shown, ambiguous, mixed, bool(matches(text, _OFFSET).any()))
 
 
 def dates_from_numbers(numbers: Floats) -> Moments:
@@ -89,6 +92,15 @@ def dates_from_numbers(numbers: Floats) -> Moments:
     serial = (numbers >= 10_000) & (numbers < 100_000)
     values[serial] = _SPREADSHEET_EPOCH + np.round(numbers[serial] * 86_400).astype("timedelta64[s]")
     return values
+
+
+def look_like_dates(name: str, numbers: Floats) -> bool:
+    """Whether bare numbers are all days from 2000 to 2039, or else all valid dates under a name that says so."""
+    known = numbers[~np.isnan(numbers)]
+    if len(known) < 5 or known.min() < 10_000 or np.isnat(dates := dates_from_numbers(known)).any():
+        return False
+    recent = dates.min() >= np.datetime64("2000") and dates.max() < np.datetime64("2040")
+    return bool(recent or re.search("date|timestamp|dob", name, re.IGNORECASE))
 
 
 def _calendar(parts: dict[str, pa.Array]) -> tuple[Floats, Floats, Floats]:

@@ -173,7 +173,8 @@ def _check_rows(data: bytes, separator: str, header_lines: int, width: int, path
                 "Close it, or export the file again if it is truncated."
             ) from None
         if line > header_lines and len(row) != width and not _is_blank("".join(row), separator):
-            truncated = len(row) < width and next(reader, None) is None
-            remedy = "The file may be truncated: export it again." if truncated else "Mend or remove that line."
             cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
-            raise InputError(f"Line {line} of {path.name} has {cells}, but the header has {width}. {remedy}")
+            raise InputError(
+                f"Line {line} of {path.name} has {cells}, but the header has {width}. "
+                "Mend or remove that line, or export the file again if it is truncated."
+            )

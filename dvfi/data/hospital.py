@@ -44,9 +44,9 @@ _CODED = {
     "consultant": ("CON", 300, 0.0),
     "insurer": ("INS", 6, 0.5),
     "diagnosis_group": ("DRG", 600, 0.02),
-    **{f"diagnosis_{i:02}": ("DX", 900, 1 - 0.9**i) for i in range(1, 21)},
-    **{f"procedure_{i:02}": ("PR", 400, 1 - 0.85**i) for i in range(1, 16)},
-    **{f"assessment_{i:02}": ("AS", 3 + i % 6, 0.1) for i in range(1, 24)},
+    **{f"diagnosis_{i:02}": ("ICD-", 900, 1 - 0.9**i) for i in range(1, 21)},
+    **{f"procedure_{i:02}": ("PROC-", 400, 1 - 0.85**i) for i in range(1, 16)},
+    **{f"assessment_{i:02}": ("GRADE-", 3 + i % 6, 0.1) for i in range(1, 24)},
 }
 _FLAG_RATES = np.geomspace(0.3, 0.0004, 42)
 _N_EMPTY = 21

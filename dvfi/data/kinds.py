@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dvfi.data.cells import MARKERS, answers, matches, present, usual_spellings, without_markers
+from dvfi.data.dates import look_like_dates
 from dvfi.data.identifiers import numbers_identify, text_identifies
 from dvfi.data.raw import RawColumn, RawTable
 from dvfi.data.table import Column, Kind, Table
@@ -230,8 +231,10 @@ def _note(cells: Cells, reading: Reading) -> str | None:
         remarks.append(f"{_count(cells, bounds)} a limit (with < or >), taken as the value")
     if remarks:
         return f"{title} is read as {reading.form}, but {', and '.join(remarks)}. --kind can make it a category."
-    if reading.kind is Kind.NUMBER and cells.may_be_dates:
+    if reading.kind is Kind.NUMBER and look_like_dates(cells.raw.name, cells.floats):
         return f"{title} is read as numbers. If they are dates, say so with --kind."
+    if reading.form is Form.DATES and cells.dates.has_offsets:
+        return f"{title} is read in local time, as written: its offsets from UTC are left off."
     return None
 
 

@@ -68,7 +68,7 @@ def prepare(labelled: Labelled, spec: DatasetSpec, protocol: Protocol) -> Datase
     work.check_size()
     groups = work.groups(labelled.group) if labelled.group and not protocol.ignore_groups else None
     identified = bool(work.identifiers)
-    work.drop([name for name in drop_later if name in work.table.names], "used")
+    work.drop([name for name in drop_later if name in work.table.names], "drop_later")
     work.drop_uninformative(sparing=labelled.keep)
     hidden = work.hide([] if protocol.identifiers_are_features else work.identifiers, keep=labelled.keep)
     blocks = groups if identified else work.equal_rows()

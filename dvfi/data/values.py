@@ -1,6 +1,5 @@
 """What a column's cells hold: numbers, times, dates, answers, codes or text."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -126,14 +125,6 @@ class Cells:
     def are_plain_numbers(self) -> bool:
         """Whether the cells are all numbers, with no stray, limit, unit or doubt that their values would hide."""
         return self.is_numeric or cells.cast_all(self.unmarked, pa.float64()) is not None
-
-    @property
-    def may_be_dates(self) -> bool:
-        """Whether numbers have the name and the size of dates."""
-        if not re.search("date|timestamp|dob", self.raw.name, re.IGNORECASE):
-            return False
-        known = self.floats[~np.isnan(self.floats)]
-        return bool((known >= 10_000).all() and not np.isnat(dates_from_numbers(known)).any())
 
     def parsed(self, form: Form) -> NDArray[Any]:
         """The cells as dates, hours or numbers."""

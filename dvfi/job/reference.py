@@ -65,7 +65,7 @@ class Retrainer:
 def widen(probabilities: NDArray[Any], seen: Codes, n_classes: int) -> NDArray[np.float64]:
     """Probabilities of all classes, from those of the classes that a model has seen."""
     wide = np.zeros((len(probabilities), n_classes))
-    wide[:, seen] = probabilities[:, : len(seen)]
+    wide[:, seen] = probabilities[:, : len(seen)]  # XGBoost gives two even for one class
     return wide
 
 

@@ -1,0 +1,3 @@
+# The environment that `mlflow run` builds, unless it is given --env-manager local.
+build_dependencies: [pip]
+dependencies: ["."]
