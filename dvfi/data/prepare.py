@@ -1,6 +1,6 @@
 """From a labelled table to a dataset that is ready to split: steps 1 to 4 of preparation. Nothing here is random."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +15,7 @@ from dvfi.data.options import DatasetSpec, Protocol
 from dvfi.data.partition import can_split
 from dvfi.data.sources import dataset_name, is_synthetic
 from dvfi.data.table import MISSING, Codes, Column, Kind, Table
+from dvfi.data.values import Reading
 from dvfi.data.wording import counted, listed
 from dvfi.errors import InputError, did_you_mean
 
@@ -33,6 +34,7 @@ class Dataset:
     blocks: Codes | None  # what stays on one side of any split: the groups, or else equal rows
     keep: tuple[str, ...]
     hidden: frozenset[str]  # identifiers that no model sees
+    readings: Mapping[str, Reading]  # how to read new raw rows
     durations: tuple[Duration, ...]  # new raw rows need `with_durations` too
     holiday_country: str | None
     sample: int | None
@@ -85,6 +87,7 @@ def prepare(labelled: Labelled, spec: DatasetSpec, protocol: Protocol) -> Datase
         blocks=blocks,
         keep=labelled.keep,
         hidden=hidden,
+        readings=labelled.readings,
         durations=durations,
         holiday_country=spec.holiday_country,
         sample=sample,

@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dvfi.data.formats import COMPRESSIONS
 from dvfi.data.labelled import Labelled, label
 from dvfi.data.options import DatasetSpec
+from dvfi.data.raw import RawTable
 from dvfi.data.read import from_frame, read_file
 from dvfi.errors import InputError, did_you_mean
 
@@ -16,19 +18,22 @@ if TYPE_CHECKING:
 
 BUILTINS = ("breast_cancer", "wine", "digits", "hospital")
 
-_COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
-
 
 def load(spec: DatasetSpec) -> Labelled:
-    """The table that `spec` names, typed. Only OpenML uses the network."""
+    """The table that `spec` names, typed."""
+    return label(*read_source(spec))
+
+
+def read_source(spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
+    """The cells that `spec` names, and `spec` with the source's own target if it had none. OpenML uses the network."""
     if sum(source is not None for source in (spec.path, spec.builtin, spec.id)) != 1:
         raise InputError("A dataset needs one source. Set just one of path, builtin and id (for OpenML).")
     if spec.rows is not None and spec.builtin != "hospital":
         raise InputError("Only the synthetic hospital table takes rows. To use part of another table, set sample.")
     if spec.path is not None:
-        return label(read_file(Path(spec.path), sheet=spec.sheet), spec)
+        return read_file(Path(spec.path), sheet=spec.sheet), spec
     frame, target = _builtin(spec) if spec.id is None else _openml(spec.id)
-    return label(from_frame(frame), replace(spec, target=spec.target or target))
+    return from_frame(frame), replace(spec, target=spec.target or target)
 
 
 def dataset_name(spec: DatasetSpec) -> str:
@@ -42,7 +47,7 @@ def dataset_name(spec: DatasetSpec) -> str:
 
 def bare_name(path: Path) -> str:
     """`visits.2024` for `visits.2024.csv.gz`."""
-    return Path(path.stem).stem if path.suffix.lower() in _COMPRESSIONS else path.stem
+    return Path(path.stem).stem if path.suffix.lower() in COMPRESSIONS else path.stem
 
 
 def is_synthetic(spec: DatasetSpec) -> bool:
