@@ -1,0 +1,107 @@
+"""What a run's numbers say."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+
+import pandas as pd
+
+from dvfi.analysis.findings import Findings
+from dvfi.analysis.relation import shares
+from dvfi.text import one_line
+
+HANDFUL = 10  # test rows
+MASKING = 0.9  # redundancy
+NAMED = 3
+
+
+def beats_guessing(scores: Mapping[str, float], majority: Mapping[str, float]) -> bool:
+    """Whether a model is clearly better than the majority-class guess, in its labels or in its probabilities."""
+    return scores["f1_weighted"] > majority["f1_weighted"] + 0.01 or scores["log_loss"] < 0.97 * majority["log_loss"]
+
+
+def merit(scores: Sequence[Mapping[str, float]]) -> tuple[float, float]:
+    """What models are ranked by, given the scores of one's runs: mean weighted F1, and for a tie, mean log loss."""
+    return fmean(run["f1_weighted"] for run in scores), -fmean(run["log_loss"] for run in scores)
+
+
+def best(findings: Sequence[Findings]) -> Findings:
+    """Of one dataset's runs, the first run of the best model. The luckiest of several seeds would flatter it."""
+    return max(findings, key=lambda run: merit([other.scores for other in findings if other.model == run.model]))
+
+
+def top_features(findings: Findings, n: int) -> pd.DataFrame:
+    """The six shares of at most `n` features that the model uses, indexed by feature, the largest SHAP share first."""
+    table = shares(findings.features)
+    return table[table["shap"] > 0].nlargest(n, "shap")
+
+
+def warnings(findings: Findings) -> list[str]:
+    """What makes the run's results hard to trust, the gravest first. Each is one line of plain text."""
+    checks = (_guessing, _leaks, _small_classes, _masking, _standardised)
+    return [warning for check in checks if (warning := check(findings))]
+
+
+def _guessing(findings: Findings) -> str | None:
+    if beats_guessing(findings.scores, findings.majority):
+        return None
+    return (
+        f"{one_line(findings.model, 40)} is no better than guessing the majority class (weighted F1 "
+        f"{findings.scores['f1_weighted']:.1%} against {findings.majority['f1_weighted']:.1%}). "
+        "Its importances say little about the data."
+    )
+
+
+def _leaks(findings: Findings) -> str | None:
+    leaking = findings.features[findings.features["leak"]]
+    if leaking.empty:
+        return None
+    effect = (
+        "The model trained on it, so its scores will not hold on new rows."
+        if leaking["shap"].notna().any()
+        else "The model did not see it, but columns that follow the same order may leak too."
+    )
+    return f"An identifier gives the target away: {_some(map(_quoted, leaking['column'].unique()))}. {effect}"
+
+
+def _small_classes(findings: Findings) -> str | None:
+    small = findings.classes[findings.classes["test"] < HANDFUL].sort_values("test", kind="stable")
+    if small.empty:
+        return None
+    named = _some(f"{_quoted(label)} ({rows})" for label, rows in zip(small["label"], small["test"], strict=True))
+    subject = "A class has" if len(small) == 1 else f"{len(small):,} classes have"
+    return f"{subject} only a handful of test rows: {named}. Macro scores can swing on a single row."
+
+
+def _masking(findings: Findings) -> str | None:
+    features = findings.features.set_index("feature")
+    twin = features["duplicate_of"].combine_first(features["redundant_with"][features["redundancy"] >= MASKING])
+    share = shares(findings.features)["shap"].dropna()
+    twin = twin[twin.isin(share.index) & twin.index.isin(share.index)]
+    # The parts of one date go or stay together, and a pair that the model hardly uses hides nothing.
+    apart = features["column"][twin.index] != twin.map(features["column"])
+    together = share[twin.index] + twin.map(share)
+    pairs = together[apart & (together >= share.mean())].sort_values(ascending=False, kind="stable").index
+    if pairs.empty:
+        return None
+    named = _some(f"{_quoted(name)} with {_quoted(twin[name])}" for name in pairs)
+    return (
+        f"Correlated columns mask each other: {named}. Each can stand in for the other, so both can look unimportant."
+    )
+
+
+def _standardised(findings: Findings) -> str | None:
+    names = findings.features["feature"][findings.features["standardised"]]
+    if names.empty:
+        return None
+    return (
+        f"Some inputs are already standardised: {_some(map(_quoted, names))}. With a mean near 0, their CoV is noise."
+    )
+
+
+def _quoted(name: object) -> str:
+    return f'"{one_line(str(name), 40)}"'
+
+
+def _some(items: Iterable[str]) -> str:
+    listed = list(items)
+    return ", ".join(listed[:NAMED]) + (f" and {len(listed) - NAMED:,} more" if len(listed) > NAMED else "")
