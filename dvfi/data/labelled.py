@@ -34,6 +34,7 @@ class Labelled:
     dropped: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     readings: Mapping[str, Reading] = field(default_factory=dict)
+    holiday_country: str | None = None
 
 
 def label(raw: RawTable, options: TableOptions, *, y: Any = None) -> Labelled:

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dvfi.data.collapse import collapse
 from dvfi.data.date_parts import holidays_in
-from dvfi.data.durations import Duration, with_durations
+from dvfi.data.durations import Duration
 from dvfi.data.fingerprint import fingerprint, schema_hash
 from dvfi.data.labelled import Labelled
 from dvfi.data.levels import compact, first_equal_row, renumber, subset
 from dvfi.data.options import DatasetSpec, Protocol
 from dvfi.data.partition import can_split
+from dvfi.data.reshape import Reshaping
 from dvfi.data.sources import dataset_name, is_synthetic
 from dvfi.data.table import MISSING, Codes, Column, Kind, Table
 from dvfi.data.values import Reading
 from dvfi.data.wording import counted, listed
-from dvfi.errors import InputError, did_you_mean
+from dvfi.errors import InputError
 
 FEWEST_ROWS = 10
 _FEWEST_PATTERNS = 20
@@ -50,27 +50,21 @@ def prepare(labelled: Labelled, spec: DatasetSpec, protocol: Protocol) -> Datase
     if labelled.target is None:
         raise InputError("No target is named. Give --target COLUMN, or set target in the dataset file.")
     target, names = labelled.target, labelled.table.names
-    keys = [_find(name, [*names, target.name], "collapse_by") for name in spec.collapse_by]
-    drop_later = [_find(name, names, "drop_later") for name in spec.drop_later]
-    durations = _durations(spec, labelled.table)
+    reshaping = Reshaping.of(labelled, spec)
     sample = _sample_size(spec, protocol)
     if spec.holiday_country:
         holidays_in(spec.holiday_country, np.array([2000]))  # so that a wrong code is refused before any run
-    grouping = [labelled.group] if labelled.group else []
 
     work = _Work(labelled.table, compact(target), list(labelled.notes))
     work.check_size()
-    dates = [name for duration in durations for name in (duration.start, duration.end)]
-    work.drop_uninformative(sparing={*labelled.keep, *grouping, *keys, *dates})
+    work.drop_uninformative(sparing={*labelled.keep, labelled.group, *reshaping.inputs})
     if work.identifiers or protocol.always_drop_duplicates:
         work.drop_duplicates()
-    if keys:
-        work.collapse(keys, grouping, latest={duration.end for duration in durations})
-    work.derive(durations)
+    work.reshape(reshaping, labelled.group)
     work.check_size()
     groups = work.groups(labelled.group) if labelled.group and not protocol.ignore_groups else None
     identified = bool(work.identifiers)
-    work.drop([name for name in drop_later if name in work.table.names], "drop_later")
+    work.drop([name for name in reshaping.drop_later if name in work.table.names], "drop_later")
     work.drop_uninformative(sparing=labelled.keep)
     hidden = work.hide([] if protocol.identifiers_are_features else work.identifiers, keep=labelled.keep)
     blocks = groups if identified else work.equal_rows()
@@ -88,7 +82,7 @@ def prepare(labelled: Labelled, spec: DatasetSpec, protocol: Protocol) -> Datase
         keep=labelled.keep,
         hidden=hidden,
         readings=labelled.readings,
-        durations=durations,
+        durations=reshaping.durations,
         holiday_country=spec.holiday_country,
         sample=sample,
         steps=tuple(work.steps),
@@ -123,7 +117,7 @@ class _Work:
             self.table = self.table.without(names)
             self.steps.append(f"Dropped {counted(len(names), f'{what} column')}: {listed(names)}.")
 
-    def drop_uninformative(self, sparing: Collection[str]) -> None:
+    def drop_uninformative(self, sparing: Collection[str | None]) -> None:
         constant = [column for column in self.table if _is_constant(column) and column.name not in sparing]
         self.drop([column.name for column in constant if column.codes[0] == MISSING], "empty")
         self.drop([column.name for column in constant if column.codes[0] != MISSING], "single-value")
@@ -135,25 +129,10 @@ class _Work:
             self.table, self.target = subset(self.table, rows), self.target.take(rows)
             self.steps.append(f"Dropped {counted(n_rows - len(rows), 'duplicate row')}.")
 
-    def collapse(self, keys: Sequence[str], grouping: Sequence[str], latest: Collection[str]) -> None:
-        """The target and the group are always keys, since a row has one class and belongs to one group."""
-        columns = {column.name: column for column in (*self.table, self.target)}
-        n_rows, all_keys = self.table.n_rows, list(dict.fromkeys([*keys, *grouping, self.target.name]))
-        first = first_equal_row([columns[name] for name in all_keys], n_rows)
-        own_keys = [name for name in keys if name != self.target.name] or keys
-        keyless = np.flatnonzero(np.all([columns[name].codes == MISSING for name in own_keys], axis=0))
-        first[keyless] = n_rows + keyless
-        *collapsed, self.target = collapse(list(columns.values()), renumber(first), latest=latest)
-        self.table = Table(tuple(collapsed), len(self.target.codes))
-        self.steps.append(f"Collapsed {n_rows:,} rows into {self.table.n_rows:,}, by {listed(all_keys)}.")
-        if len(keyless):
-            self.steps.append(f"Left {counted(len(keyless), 'row')} with no key uncollapsed.")
-
-    def derive(self, durations: Sequence[Duration]) -> None:
-        self.table = with_durations(self.table, durations)
-        for duration in durations:
-            name, start, end = (listed([name]) for name in (duration.name, duration.start, duration.end))
-            self.steps.append(f"Derived {name}, the {'nights' if duration.nights else 'days'} from {start} to {end}.")
+    def reshape(self, reshaping: Reshaping, group: str | None) -> None:
+        reshaped = reshaping.apply(Labelled(self.table, self.target, group))
+        self.table, self.target = reshaped.table, reshaped.target or self.target
+        self.steps += reshaped.notes
 
     def groups(self, name: str) -> Codes:
         column = self.table[name]
@@ -200,30 +179,6 @@ class _Work:
 def _is_constant(column: Column) -> bool:
     """One value plus blanks is a flag, not a constant."""
     return bool(column.codes.min() == column.codes.max())
-
-
-def _find(typed: str, names: Sequence[str], setting: str) -> str:
-    if typed not in names:
-        raise InputError(f'No column "{typed}" for {setting}, or it is dropped. {did_you_mean(typed, names)}')
-    return typed
-
-
-def _durations(spec: DatasetSpec, table: Table) -> tuple[Duration, ...]:
-    durations: list[Duration] = []
-    for setting, entries in (("durations", spec.durations), ("nights", spec.nights)):
-        for name, dates in entries.items():
-            if name in (*table.names, spec.target, *(duration.name for duration in durations)):
-                raise InputError(f'There is already a column "{name}". Give the one in {setting} another name.')
-            if len(dates) != 2:
-                raise InputError(f'"{name}" in {setting} needs two date columns: write [start, end].')
-            start, end = (_find(date, table.names, setting) for date in dates)
-            for column in (table[start], table[end]):
-                if column.kind != Kind.DATE:
-                    raise InputError(
-                        f'"{column.name}" in {setting} was not read as a date. If it is one, set its kind to date.'
-                    )
-            durations.append(Duration(name, start, end, nights=setting == "nights"))
-    return tuple(durations)
 
 
 def _sample_size(spec: DatasetSpec, protocol: Protocol) -> int | None:

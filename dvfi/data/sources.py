@@ -11,6 +11,7 @@ from dvfi.data.labelled import Labelled, label
 from dvfi.data.options import DatasetSpec
 from dvfi.data.raw import RawTable
 from dvfi.data.read import from_frame, read_file
+from dvfi.data.table import Kind
 from dvfi.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
@@ -32,7 +33,9 @@ def read_source(spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
         raise InputError("Only the synthetic hospital table takes rows. To use part of another table, set sample.")
     if spec.path is not None:
         return read_file(Path(spec.path), sheet=spec.sheet), spec
-    frame, target = _builtin(spec) if spec.id is None else _openml(spec.id)
+    if spec.id is not None:
+        return _openml(spec.id, spec)
+    frame, target = _builtin(spec)
     return from_frame(frame), replace(spec, target=spec.target or target)
 
 
@@ -68,7 +71,8 @@ def _builtin(spec: DatasetSpec) -> tuple[pd.DataFrame, str]:
     return bunch.frame.assign(target=bunch.target_names[bunch.target]), "target"
 
 
-def _openml(data_id: int) -> tuple[pd.DataFrame, str | None]:
+def _openml(data_id: int, spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
+    """OpenML names the target and the nominal columns, and the user's own options win over both."""
     from sklearn import datasets
 
     try:
@@ -81,6 +85,6 @@ def _openml(data_id: int) -> tuple[pd.DataFrame, str | None]:
         raise InputError(
             f"OpenML has no dense table with the id {data_id} that scikit-learn can read. Check the id on openml.org."
         ) from None
-    if len(bunch.target_names) == 1:
-        return bunch.frame, bunch.target_names[0]
-    return bunch.frame, None
+    nominal = dict.fromkeys(bunch.frame.select_dtypes("category"), Kind.CATEGORY.value)
+    target = spec.target or (bunch.target_names[0] if len(bunch.target_names) == 1 else None)
+    return from_frame(bunch.frame), replace(spec, target=target, kinds=nominal | spec.kinds)

@@ -45,8 +45,8 @@ def test_codes_do_not_overflow_their_narrow_type(n):
 def test_date_parts_match_pandas(dates):
     dates = [*dates, datetime(2021, 1, 3, 23, 59), datetime(2024, 12, 30), datetime(1969, 12, 31, 0, 1)]
     at = pd.Series(dates).dt
-    expected = [at.year, at.quarter, at.month, at.isocalendar().week, at.day, at.hour, at.minute, at.dayofweek]
-    expected += [at.dayofweek >= 5, np.zeros(len(dates))]
+    expected = [at.year, at.quarter, at.month, at.isocalendar().week, at.day, at.hour, at.minute, at.day_of_week]
+    expected += [at.day_of_week >= 5, np.zeros(len(dates))]
     np.testing.assert_array_equal(encoded(column("at", "date", dates)), np.array(expected, dtype=float).T)
 
 
