@@ -35,6 +35,24 @@ def top_features(findings: Findings, n: int) -> pd.DataFrame:
     return table[table["shap"] > 0].nlargest(n, "shap")
 
 
+def dropped_columns(findings: Findings, rule: str) -> dict[str, str]:
+    """The columns of which a rule keeps no feature, each with the reason for its most varied feature."""
+    features = findings.features
+    gone = features[~features[f"keep_{rule}"].groupby(features["column"]).transform("any")]
+    telling = gone.loc[gone.groupby("column", sort=False)["distinct"].idxmax()]
+    return dict(zip(telling["column"], telling[f"reason_{rule}"], strict=True))
+
+
+def headline(findings: Findings) -> dict[str, float]:
+    """The numbers that sum a run up, under the names of its metrics."""
+    return {
+        **findings.scores,
+        **{f"majority_{name}": value for name, value in findings.majority.items()},
+        **{f"{name}_seconds": value for name, value in findings.seconds.items()},
+        **{f"rule_{rule}_{name}": value for rule, outcome in findings.rules.items() for name, value in outcome.items()},
+    }
+
+
 def warnings(findings: Findings) -> list[str]:
     """What makes the run's results hard to trust, the gravest first. Each is one line of plain text."""
     checks = (_guessing, _leaks, _small_classes, _masking, _standardised)
@@ -74,16 +92,18 @@ def _small_classes(findings: Findings) -> str | None:
 
 def _masking(findings: Findings) -> str | None:
     features = findings.features.set_index("feature")
-    twin = features["duplicate_of"].combine_first(features["redundant_with"][features["redundancy"] >= MASKING])
-    share = shares(findings.features)["shap"].dropna()
-    twin = twin[twin.isin(share.index) & twin.index.isin(share.index)]
+    twins = features["duplicate_of"].combine_first(features["redundant_with"][features["redundancy"] >= MASKING])
+    share, column = shares(findings.features)["shap"].dropna().to_dict(), features["column"].to_dict()
     # The parts of one date go or stay together, and a pair that the model hardly uses hides nothing.
-    apart = features["column"][twin.index] != twin.map(features["column"])
-    together = share[twin.index] + twin.map(share)
-    pairs = together[apart & (together >= share.mean())].sort_values(ascending=False, kind="stable").index
-    if pairs.empty:
+    together = {
+        (name, twin): share[name] + share[twin]
+        for name, twin in twins.dropna().items()
+        if name in share and twin in share and column[name] != column[twin]
+    }
+    pairs = [pair for pair in sorted(together, key=lambda pair: -together[pair]) if together[pair] >= 1 / len(share)]
+    if not pairs:
         return None
-    named = _some(f"{_quoted(name)} with {_quoted(twin[name])}" for name in pairs)
+    named = _some(f"{_quoted(name)} with {_quoted(twin)}" for name, twin in pairs)
     return (
         f"Correlated columns mask each other: {named}. Each can stand in for the other, so both can look unimportant."
     )

@@ -1,8 +1,8 @@
 """HTML pages: each is one file that loads nothing, and in which users' text stays text.
 
 A template extends `base.html`, and fills its blocks `title`, `subtitle`, `contents` (links) and `body`. Its filters
-are `png`, `percent`, `points`, `number`, `count`, `duration` and `short`. A `<table class="sortable">` sorts by a click
-on a heading, by each cell's `data-value` or else its text.
+are `png`, `percent`, `fixed`, `points`, `number`, `count`, `duration` and `short`. A `<table class="sortable">` sorts
+by a click on a heading, by each cell's `data-value` or else its text.
 """
 
 import base64
@@ -11,7 +11,6 @@ import math
 from importlib.resources import files
 from typing import Any
 
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -32,15 +31,19 @@ def png_uri(image: bytes) -> str:
 
 
 def percent(share: float | None, digits: int = 1) -> str:
-    return MISSING if _is_missing(share) else f"{share:.{digits}%}"
+    return MISSING if share is None or math.isnan(share) else f"{share:.{digits}%}"
+
+
+def fixed(value: float | None, digits: int = 2, sign: str = "") -> str:
+    """So many decimals. With `sign="+"`, a positive number has its sign too. Zero never has one."""
+    if value is None or math.isnan(value):
+        return MISSING
+    return f"{value:{sign}.{digits}f}".replace("-", MINUS) if round(value, digits) else f"{0:.{digits}f}"
 
 
 def points(change: float | None, digits: int = 1) -> str:
     """A change in a score from 0 to 1, in signed points of 100."""
-    if change is None or math.isnan(change):
-        return MISSING
-    rounded = round(100 * change, digits)
-    return f"{rounded:+.{digits}f}".replace("-", MINUS) if rounded else f"{0:.{digits}f}"
+    return fixed(None if change is None else 100 * change, digits, "+")
 
 
 def number(value: float | None) -> str:
@@ -67,10 +70,6 @@ def short(text: object, width: int = 60) -> str:
     return one_line(str(text), width)
 
 
-def _is_missing(value: float | None) -> bool:
-    return bool(pd.isna(value))
-
-
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("dvfi.report"),
@@ -79,7 +78,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (percent, points, number, count, duration, short)
+    filters = (percent, fixed, points, number, count, duration, short)
     environment.filters.update({"png": png_uri} | {function.__name__: function for function in filters})
     # The page's content security policy lets this script run, by its hash, and no other.
     script = (files("dvfi.report") / "templates" / "tables.js").read_text(encoding="utf-8")

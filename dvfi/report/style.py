@@ -5,9 +5,9 @@ import warnings
 from functools import cache
 
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import get_font_names
+from matplotlib.font_manager import FontProperties, get_font_names
 from matplotlib.text import Text
 from PIL import Image
 
@@ -21,7 +21,7 @@ PALETTE = BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, BLACK = (
     "#56B4E9",
     "#000000",
 )
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+MARKERS = ("o", "s", "^", "D", "v", "o", "s")
 INK, MUTED, LINE, SHADE = "#1c2430", "#5b6675", "#c9cfd8", "#f1f3f6"
 DPI = 130
 
@@ -58,11 +58,9 @@ def png(figure: Figure) -> bytes:
     for text in figure.findobj(Text):
         text.set_parse_math(False)
         text.set_usetex(False)
-        if not text.get_text().isascii():
-            text.set_fontfamily(_fonts())
+        text.set_fontfamily(_fonts(text.get_text()))
     canvas = FigureCanvasAgg(figure)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+    with _missing_glyphs_allowed():
         canvas.draw()
     image = Image.frombuffer("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba())).convert("RGB")
     file = io.BytesIO()
@@ -70,7 +68,23 @@ def png(figure: Figure) -> bytes:
     return file.getvalue()
 
 
+def text_width(text: str, size: float) -> float:
+    """How wide `png` draws a line of text, in inches."""
+    font = FontProperties(family=_fonts(text), size=size)
+    with _missing_glyphs_allowed():
+        return RendererAgg(1, 1, DPI).get_text_width_height_descent(text, font, ismath=False)[0] / DPI
+
+
+def _fonts(text: str) -> list[str]:
+    return ["DejaVu Sans"] if text.isascii() else ["DejaVu Sans", *_installed_cjk_fonts()[:1]]
+
+
 @cache
-def _fonts() -> list[str]:
+def _installed_cjk_fonts() -> list[str]:
     installed = set(get_font_names())
-    return ["DejaVu Sans", *[name for name in _CJK_FONTS if name in installed][:1]]
+    return [name for name in _CJK_FONTS if name in installed]
+
+
+def _missing_glyphs_allowed() -> warnings.catch_warnings:
+    """A character that no font has is drawn as a box, and the page beside the figure spells the name out."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)

@@ -43,3 +43,10 @@ for (const link of document.querySelectorAll("a[href^='#']")) {
     document.getElementById(link.getAttribute("href").slice(1)).scrollIntoView();
   };
 }
+
+const ranked = document.querySelectorAll("[data-feature]");
+for (const entry of ranked) {
+  const mark = (on) => ranked.forEach((other) => other.classList.toggle("same", on && other.dataset.feature === entry.dataset.feature));
+  entry.onmouseenter = () => mark(true);
+  entry.onmouseleave = () => mark(false);
+}
