@@ -52,7 +52,9 @@ def parse(argv: Sequence[str]) -> Namespace:
 def table_options(arguments: Namespace) -> TableOptions:
     from dvfi.data.options import TableOptions
 
-    given = {name: getattr(arguments, name) for name in ("target", "group", "drop", "keep", "missing", "sheet", "dayfirst")}
+    given = {
+        name: getattr(arguments, name) for name in ("target", "group", "drop", "keep", "missing", "sheet", "dayfirst")
+    }
     return TableOptions(**given, kinds=dict(arguments.kind))
 
 

@@ -20,7 +20,7 @@ from dvfi.importance.trees import tree_measures
 from dvfi.job.reference import changes, widen
 from dvfi.job.settings import Samples
 from dvfi.job.survey import Survey
-from dvfi.training.scores import Scores, confusion, majority_guess, score
+from dvfi.training.scores import Scores, confusion, majority_guess, score, skill
 
 Announce = Callable[[str], None]
 
@@ -76,7 +76,7 @@ def examine(
         model=subject.name,
         seed=seed,
         features=_feature_table(subject.name, pd.concat([permutation, shap, own], axis=1), survey),
-        scores=score(split.y_test, probabilities),
+        scores=score(split.y_test, probabilities) | {"skill": skill(split.y_test, probabilities)},
         majority=score(split.y_test, majority_guess(split.y_train, len(split.y_test), n_classes)),
         seconds={"shap": shap_seconds},
         rules=rules,

@@ -8,6 +8,7 @@ from dataclasses import fields
 import pandas as pd
 
 from dvfi.analysis.findings import MEASURES, Findings
+from dvfi.analysis.relation import ranks, shares
 from dvfi.job.survey import Survey
 from dvfi.report.csv import csv_bytes
 from dvfi.report.run import run_files
@@ -39,32 +40,30 @@ def metrics(findings: Findings) -> dict[str, float]:
 
 def files(findings: Findings, survey: Survey) -> dict[str, bytes]:
     features = findings.features
-    tables = {measure: importance_table(features, measure) for measure in MEASURES}
     sheets = {
         "valuation.csv": features[["feature", *survey.valuation.columns]],
-        **{f"importance/{measure}.csv": table for measure, table in tables.items()},
+        **{f"importance/{measure}.csv": importance_table(features, measure) for measure in MEASURES},
         "trials.csv": findings.trials,
         LADDER: survey.ladder,
     }
     return {
         FEATURES: features.to_parquet(index=False),
         FINDINGS: _findings_json(findings),
-        UI_TABLE: _ui_table(features, tables),
+        UI_TABLE: _ui_table(features),
         **{name: csv_bytes(sheet) for name, sheet in sheets.items() if not sheet.empty},
         **run_files(findings),
     }
 
 
 def importance_table(features: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """One measure, most important first. Gain and cover are means per split, so their shares use the totals."""
-    positive = features.get(f"total_{measure}", features[measure]).clip(lower=0)
+    """One measure, most important first."""
     table = pd.DataFrame(
         {
             "feature": features["feature"],
             "column": features["column"],
             "importance": features[measure],
-            "share": positive / positive.sum(),
-            "rank": features[measure].rank(ascending=False, method="min").astype("Int64"),
+            "share": shares(features)[measure].to_numpy(),
+            "rank": ranks(features)[measure].astype("Int64").array,
             "source": features[f"{measure}_source"],
             **{name: features[column] for column, name in _EXTRAS.get(measure, {}).items()},
         }
@@ -85,9 +84,10 @@ def _findings_json(findings: Findings) -> bytes:
     return to_json(values | frames).encode()
 
 
-def _ui_table(features: pd.DataFrame, tables: dict[str, pd.DataFrame]) -> bytes:
+def _ui_table(features: pd.DataFrame) -> bytes:
     """The layout of `mlflow.log_table`, which MLflow's UI can set side by side for several runs."""
-    shares = {f"{measure}_share": table["share"] for measure, table in tables.items()}
-    table = features[["feature", "kind", "variability", "cov"]].assign(**shares)
+    table = features[["feature", "kind", "variability", "cov"]].join(
+        shares(features).add_suffix("_share"), on="feature"
+    )
     table = table.sort_values("shap_share", ascending=False).head(_UI_TABLE_ROWS).round(4)
     return to_json(table.to_dict("split", index=False)).encode()

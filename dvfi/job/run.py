@@ -150,4 +150,6 @@ def _with_search(findings: Findings, winner: Winner, seconds: float, dataset: Da
 def _as_input(dataset: Dataset, settings: Settings) -> Input:
     path = settings.dataset.path
     kinds = {column.name: str(column.kind) for column in (*dataset.table, dataset.target)}
-    return Input(dataset.name, dataset.fingerprint, Path(path).name if path else dataset.name, kinds, dataset.table.n_rows)
+    return Input(
+        dataset.name, dataset.fingerprint, Path(path).name if path else dataset.name, kinds, dataset.table.n_rows
+    )

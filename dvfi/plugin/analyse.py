@@ -70,9 +70,14 @@ def analyse(
             methods = {"valued": "The evaluation rows: no training data was given.", "retrained": "Nothing."}
         else:
             retrain, retrained = retrainer(subject, split, shared, y_train, seed)
-            subject, methods = replace(subject, retrain=retrain), {"valued": "The training rows.", "retrained": retrained}
+            subject, methods = (
+                replace(subject, retrain=retrain),
+                {"valued": "The training rows.", "retrained": retrained},
+            )
 
-        findings = examine(subject, split, shared, dataset=tags["dvfi.dataset"], samples=samples, seed=seed, threads=threads)
+        findings = examine(
+            subject, split, shared, dataset=tags["dvfi.dataset"], samples=samples, seed=seed, threads=threads
+        )
         findings = replace(findings, methods=findings.methods | methods)
         settings = {"seed": seed, "importance": asdict(samples)}
         return Result(

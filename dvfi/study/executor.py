@@ -95,7 +95,7 @@ class LocalExecutor:
 
     def _new_pool(self) -> pebble.ProcessPool:
         context: Any = multiprocessing.get_context("spawn")  # forking a process that has threads is not safe
-        return pebble.ProcessPool(self.workers, initializer=_die_with_parent, context=context)
+        return pebble.ProcessPool(self.workers, initializer=_start_worker, context=context)
 
 
 @contextmanager
@@ -109,12 +109,14 @@ def local_executor(n_jobs: int, timeout: float, n_runs: int) -> Iterator[Executo
             executor.stop()
 
 
+def _start_worker() -> None:
+    for stream in (1, 2):  # what a library prints can quote cells, and would spoil the command's JSON
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
 def _die_with_parent() -> None:
     """After a `kill -9` of the command, nobody is left to stop its workers."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

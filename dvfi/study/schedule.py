@@ -61,7 +61,12 @@ def results(
                 finished += [job.failed(outcome) for job in task.jobs]
             else:
                 finished.append(outcome)
-        watch({task.jobs[0].name if task.survey else task.jobs[0].dataset: executor.stage(task.id) for task in running.values()})
+        watch(
+            {
+                task.jobs[0].name if task.survey else task.jobs[0].dataset: executor.stage(task.id)
+                for task in running.values()
+            }
+        )
 
 
 def _surveys(batches: Iterable[Batch], executor: Executor) -> Iterator[_Task]:

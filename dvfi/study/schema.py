@@ -24,7 +24,9 @@ def checked(schema: type[Schema], values: Mapping[str, Any], where: str = "") ->
     if problem["type"] == "missing":
         raise InputError(f"The setting {name} is missing. Give it a value.")
     remedy = " Put it in quotes." if problem["type"] == "string_type" else ""
-    raise InputError(f"The setting {name} is wrong. {problem['msg'].removeprefix('Value error, ').rstrip('.')}.{remedy}")
+    raise InputError(
+        f"The setting {name} is wrong. {problem['msg'].removeprefix('Value error, ').rstrip('.')}.{remedy}"
+    )
 
 
 @cache

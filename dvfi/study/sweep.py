@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Protocol
 
 from dvfi.analysis.findings import Findings
@@ -51,6 +52,7 @@ class Study:
     experiment_id: str
     store: Store
     runs: list[Outcome]
+    report: Path | None  # where the store keeps its artifacts on this machine
 
 
 def run_study(sweep: Sweep, watcher: Watcher, *, rule: str = "default", force: bool = False) -> Study:
@@ -75,11 +77,15 @@ def run_study(sweep: Sweep, watcher: Watcher, *, rule: str = "default", force: b
 
         stored = parent.stored | {key: (run_id, "FINISHED") for key, run_id in earlier.items()}
         runs = [
-            Outcome(stored[key][0], job.dataset, job.settings.model.name, job.settings.seed, stored[key][1], key in earlier)
+            Outcome(
+                stored[key][0], job.dataset, job.settings.model.name, job.settings.seed, stored[key][1], key in earlier
+            )
             for key, job in jobs.items()
         ]
         _compare(parent, runs, [f"{name}: {failure}" for name, failure in failures.items()], watcher)
-    return Study(parent.run_id, parent.experiment_id, store, runs)
+    folder = store.local_folder(parent.run)
+    report = folder / "report.html" if folder and (folder / "report.html").exists() else None
+    return Study(parent.run_id, parent.experiment_id, store, runs, report)
 
 
 class _Datasets:

@@ -14,6 +14,8 @@ from filelock import FileLock
 from mlflow import MlflowClient, get_tracking_uri
 from mlflow.entities import Experiment, Run, ViewType
 from mlflow.exceptions import MlflowException
+from mlflow.utils.file_utils import local_file_uri_to_path
+from mlflow.utils.uri import is_local_uri
 
 from dvfi.errors import InputError
 from dvfi.text import one_line
@@ -67,7 +69,9 @@ class Store:
             if not (token := page.token):
                 return
 
-    def runs(self, experiment_id: str, *, tags: dict[str, str] | None = None, view: int = ViewType.ACTIVE_ONLY) -> Iterator[Run]:
+    def runs(
+        self, experiment_id: str, *, tags: dict[str, str] | None = None, view: int = ViewType.ACTIVE_ONLY
+    ) -> Iterator[Run]:
         """Every run with these tags, which must be dvfi's own words: they go into a filter unescaped."""
         query = " and ".join(f"tags.`{key}` = '{value}'" for key, value in (tags or {}).items())
         token = None
@@ -77,6 +81,11 @@ class Store:
             yield from page
             if not (token := page.token):
                 return
+
+    def local_folder(self, run: Run) -> Path | None:
+        """The run's artifacts, if they are plain files on this machine."""
+        uri = run.info.artifact_uri
+        return Path(local_file_uri_to_path(uri)) if is_local_uri(uri, is_tracking_or_registry_uri=False) else None
 
     def _named(self, name: str) -> Experiment:
         if experiment := self.client.get_experiment_by_name(name):

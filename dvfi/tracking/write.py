@@ -82,7 +82,9 @@ def _save_model(predictor: Path, target: Path) -> None:
 
     # Naming the requirements saves the ten seconds that MLflow takes to infer them.
     requirements = [f"dvfi=={dvfi.__version__}"]
-    pyfunc.save_model(target, loader_module="dvfi.job.predictor", data_path=str(predictor), pip_requirements=requirements)
+    pyfunc.save_model(
+        target, loader_module="dvfi.job.predictor", data_path=str(predictor), pip_requirements=requirements
+    )
 
 
 def _with_table(run: Run, path: str) -> str:
@@ -93,7 +95,9 @@ def _with_table(run: Run, path: str) -> str:
 
 def _dataset_input(source: Input) -> DatasetInput:
     types = {"number": "double", "date": "datetime"}
-    columns = [{"name": name, "type": types.get(kind, "string"), "required": False} for name, kind in source.kinds.items()]
+    columns = [
+        {"name": name, "type": types.get(kind, "string"), "required": False} for name, kind in source.kinds.items()
+    ]
     schema = json.dumps({"mlflow_colspec": columns})
     dataset = Dataset(
         name=one_line(source.name, 200),
