@@ -1,50 +1,31 @@
-"""A catalogue: a CSV file with a line for each dataset, whose tables lie beside it."""
+"""A catalogue: a table with a line for each dataset, whose files lie beside it."""
 
-import csv
-from collections.abc import Sequence
 from pathlib import Path
 
 from dvfi.data.options import DatasetSpec
+from dvfi.data.read import read_file
 from dvfi.data.table import Kind
 from dvfi.errors import InputError
 
-_REQUIRED = ("name", "target")
 _EXTENSIONS = (".csv.gz", ".csv", ".tsv.gz", ".tsv", ".csv.bz2", ".tsv.bz2", ".parquet", ".xlsx", ".xls")
 
 
 def read_catalog(path: Path | str) -> dict[str, DatasetSpec]:
     """The datasets by name, in the catalogue's order. Lists inside a cell are separated by `|`."""
     path = Path(path)
+    raw = read_file(path)
+    if not {"name", "target"} <= set(raw.names):
+        raise InputError(f'{path.name} is not a catalogue. Its header must have the columns "name" and "target".')
+    columns = [column.text().fill_null("").take(column.codes).to_pylist() for column in raw]
     specs: dict[str, DatasetSpec] = {}
-    for number, line in _lines(path):
-        where = f"Line {number} of {path.name}"
-        if lacking := [key for key in _REQUIRED if not line.get(key)]:
-            raise InputError(f"{where} has no {lacking[0]}. Every dataset needs a name and a target.")
+    for number, row in enumerate(zip(*columns, strict=True), start=1):
+        line, where = dict(zip(raw.names, map(str.strip, row), strict=True)), f"Entry {number} of {path.name}"
+        if not (line["name"] and line["target"]):
+            raise InputError(f"{where} lacks a name or a target. Every dataset needs both.")
         if line["name"] in specs:
             raise InputError(f'{where} repeats the name "{line["name"]}". Give each dataset its own.')
         specs[line["name"]] = _spec(line, _table_file(path, line["name"], where))
-    if not specs:
-        raise InputError(f"The catalogue {path.name} lists no dataset. Add a line with a name and a target.")
     return specs
-
-
-def _lines(path: Path) -> list[tuple[int, dict[str, str]]]:
-    """Each line's number and cells. They stay text, since `NA` is a marker that a line may declare."""
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file)
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
-    except OSError as error:
-        raise InputError(f"Cannot read the catalogue {path}: {error.strerror}. Check the path.") from None
-    except (UnicodeDecodeError, csv.Error):
-        raise InputError(f"The catalogue {path.name} is not CSV text. Save it as CSV, in UTF-8.") from None
-    header: Sequence[str] = rows[0][1] if rows else ()
-    if not set(_REQUIRED) <= set(header):
-        raise InputError(f'{path.name} is not a catalogue. Its first line must have the columns "name" and "target".')
-    for number, row in rows:
-        if len(row) > len(header):
-            raise InputError(f"Line {number} of {path.name} has more cells than the header. Separate lists with |.")
-    return [(number, dict(zip(header, row, strict=False))) for number, row in rows[1:]]
 
 
 def _table_file(catalog: Path, name: str, where: str) -> Path:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal
 
 import numpy as np
@@ -24,6 +24,9 @@ MARKER_WORDS = ("none", "missing", "unknown")
 _YES = ("yes", "y", "true", "t", "1", "ja", "oui", "si", "sí", "sim", "wahr", "vrai")
 _NO = ("no", "n", "false", "f", "0", "nein", "nee", "non", "não", "falsch", "faux")
 YES_NO = dict.fromkeys(_YES, "yes") | dict.fromkeys(_NO, "no")
+
+# The quotes and dashes that a word processor puts in, and the keys that were pressed.
+_TYPEWRITER = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
 def as_mask(flags: pa.Array) -> Mask:
@@ -52,11 +55,15 @@ def without_markers(text: pa.Array, markers: Collection[str]) -> pa.Array:
 
 def tidy(text: pa.Array, missing: Collection[str], form: Literal["NFC", "NFKC"]) -> pa.Array:
     """One Unicode form and no outer spaces, with null for an empty cell and for each of `missing`."""
-    if (foreign := as_mask(pc.invert(pc.string_is_ascii(text)))).any():
-        normal = [unicodedata.normalize(form, cell).strip() for cell in text.filter(foreign).to_pylist()]
-        text = pc.replace_with_mask(text, foreign, pa.array(normal, pa.string()))
-    text = pc.ascii_trim(text, " \t\r\n\0")
+    text = pc.ascii_trim(_foreign_mapped(text, lambda cell: unicodedata.normalize(form, cell).strip()), " \t\r\n\0")
     return blank_out(text, among(text, ["", *missing]))
+
+
+def _foreign_mapped(text: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """`change` of each cell that is not ASCII. Those are few, so Python is quick enough."""
+    if not (foreign := as_mask(pc.invert(pc.string_is_ascii(text)))).any():
+        return text
+    return pc.replace_with_mask(text, foreign, pa.array(map(change, text.filter(foreign).to_pylist()), pa.string()))
 
 
 def cast_all(text: pa.Array, to: pa.DataType) -> pa.Array | None:
@@ -90,15 +97,18 @@ def answers(text: pa.Array) -> pa.Array:
 
 
 def usual_spellings(text: pa.Array, counts: NDArray[np.intp]) -> dict[str, str]:
-    """For words that differ only in letter case or a final full stop, the commonest spelling of each.
+    """For words that differ only in typography, letter case or a final full stop, the commonest spelling of each.
 
     Case can carry meaning in short codes, beside digits, and where a capital follows a small letter ("AaBb").
     """
-    folded = pc.utf8_rtrim(pc.utf8_lower(text), ".")
-    if len(folded.unique()) == len(text.unique()) or matches(text, "[a-z][A-Z]").any():
+    meanings = _foreign_mapped(text, lambda cell: unicodedata.normalize("NFKC", cell).translate(_TYPEWRITER))
+    if not matches(meanings, "[a-z][A-Z]").any():
+        folded = pc.utf8_rtrim(pc.utf8_lower(meanings), ".")
+        meanings = pc.if_else(matches(folded, r"^\D{3,}$"), folded, meanings)
+    if len(meanings.unique()) == len(text.unique()):
         return {}
-    words = matches(folded, r"^\D{3,}$")
-    return commonest(folded.filter(words), text.filter(words), counts[words])
+    known = present(text)
+    return commonest(meanings.filter(known), text.filter(known), counts[known])
 
 
 def commonest(meanings: pa.Array, words: pa.Array, counts: NDArray[np.intp]) -> dict[str, str]:

@@ -35,6 +35,8 @@ _SPELLINGS = (
 )
 _OFFSET = r":\d\d[.\d]* ?[-+][0:]*[1-9][\d:]*$"
 _VERSION = r"^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$"
+_LOCAL_TIME = "is read in local time, as written: its offsets from UTC are left off."
+_SHORT_YEARS = "has two-digit years, read as 1969 to 2068. If some are earlier, export it with four digits."
 _SPREADSHEET_EPOCH = np.datetime64("1899-12-30", "us")
 _NO_DATE = np.datetime64("NaT", "us")
 
@@ -44,14 +46,14 @@ class Dates:
     """Each cell's moment, or NaT if it is no date.
 
     `dayfirst` is the order, where the cells show it. They are `ambiguous` if both orders fit and give different dates,
-    and `mixed` if some fit only one order and some only the other. `has_offsets` says that some are not in UTC.
+    and `mixed` if some fit only one order and some only the other. `caveat` is what else the user should know.
     """
 
     values: Moments
     dayfirst: bool | None = None
     ambiguous: bool = False
     mixed: bool = False
-    has_offsets: bool = False
+    caveat: str | None = None
 
 
 def read_dates(text: pa.Array, dayfirst: bool | None) -> Dates:
@@ -61,6 +63,7 @@ def read_dates(text: pa.Array, dayfirst: bool | None) -> Dates:
 
     values = np.full(len(text), _NO_DATE)
     shown, ambiguous, mixed = None, False, False
+    caveat = _LOCAL_TIME if matches(text, _OFFSET).any() else None
     waiting = blank_out(text, matches(text, _VERSION))
     for spelling in _SPELLINGS:
         pattern = f"^{_WEEKDAY}{spelling}{_TIME}$"
@@ -68,6 +71,8 @@ def read_dates(text: pa.Array, dayfirst: bool | None) -> Dates:
             continue
         parts = extract(waiting.filter(found), pattern)
         year, month, day = _calendar(parts)
+        if matches(parts["year"], r"^[3-6]\d$").any():
+            caveat = _SHORT_YEARS
         if spelling == _EITHER_ORDER:
             day_leads, month_leads = ((day > 12) & (month <= 12)).any(), ((month > 12) & (day <= 12)).any()
             shown = None if day_leads == month_leads else bool(day_leads)
@@ -79,7 +84,7 @@ def read_dates(text: pa.Array, dayfirst: bool | None) -> Dates:
         waiting = blank_out(waiting, found)
         if not present(waiting).any():
             break
-    return Dates(values, shown, ambiguous, mixed, bool(matches(text, _OFFSET).any()))
+    return Dates(values, shown, ambiguous, mixed, caveat)
 
 
 def dates_from_numbers(numbers: Floats) -> Moments:

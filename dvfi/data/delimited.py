@@ -1,5 +1,6 @@
 """CSV and TSV files. Arrow parses them; the standard library reads their head, and finds the line of a fault."""
 
+import codecs
 import csv
 import io
 import lzma
@@ -69,11 +70,12 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _as_utf8(data: bytes) -> bytes:
+    data = data.removeprefix(codecs.BOM_UTF8)
     if data.isascii():  # nothing to decode, and the import takes longer than reading most files
         return data
     from bs4.dammit import UnicodeDammit
 
-    return (UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or "").encode()
+    return (UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or "").encode()
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -93,8 +95,12 @@ def _separator(data: bytes, default: str) -> str:
     lines = [line[:_SNIFFED_CHARACTERS] for line in islice(_lines(data), HEAD_ROWS) if line.strip()]
     unquoted = re.sub(r'"[^"]*"', "", "".join(lines)).splitlines()
     candidates = [mark for mark in SEPARATORS if sum(mark in line for line in unquoted) >= len(unquoted) / 2]
-    if len(candidates) <= 1 or not lines:
-        return candidates[0] if candidates and lines else default
+    if not lines or not candidates:
+        return default
+    if len(candidates) == 1:
+        return candidates[0]
+    if all(";" in line for line in unquoted):  # commas in its names and numbers can line up just as well
+        return ";"
     import clevercsv
 
     sample = "\n".join(line.rstrip("\r\n")[: _SNIFFED_CHARACTERS // 20] for line in lines)

@@ -28,8 +28,13 @@ def find_header(head: Sequence[Sequence[str]]) -> int | None:
     below = [row for place, row in table.items() if place > first_full]
     if not above or (below and _reads_as_names(rows[first_full], below)):
         return first_full
-    # Numbers can be names too, but only a lone title is then passed over.
-    return next((place for place in above if _filled(rows[place]) > 1 or width <= 2), first_full)
+
+    # Numbers can be names too. A row above is then the header, with gaps, unless it is plainly a caption.
+    def is_caption(place: int) -> bool:
+        alone = _filled(rows[place]) == 1 and width > 2
+        return alone or rows[place][0].endswith(":") or not set(range(place, first_full)) <= set(rows)
+
+    return next((place for place in above if not is_caption(place)), first_full)
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -9,8 +9,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dvfi.data.cells import MARKERS, answers, matches, present, usual_spellings, without_markers
-from dvfi.data.dates import look_like_dates
 from dvfi.data.identifiers import numbers_identify, text_identifies
+from dvfi.data.notes import cells_hold, note_on, title
 from dvfi.data.raw import RawColumn, RawTable
 from dvfi.data.table import Column, Kind, Table
 from dvfi.data.values import Cells, Form, Reading
@@ -48,14 +48,20 @@ def decide_all(
             return None
 
     large = sum(len(column.cells) for column in raw) > _CELLS_FOR_THREADS * len(raw.columns)
-    decisions = thread_map(attempt, raw.columns, pa.cpu_count() if large else 1)
+    decisions = thread_map(attempt, raw.columns, pa.cpucells_hold() if large else 1)
     marks = {decision.reading.mark for decision in decisions if decision} - {None}
     orders = {decision.reading.dayfirst for decision in decisions if decision} - {None}
     settled = replace(given, dayfirst=next(iter(orders)) if len(orders) == 1 else dayfirst)
 
     def retry(column: RawColumn) -> Decision:
-        mark = _usual_mark(Cells(column, given).numbers.doubt, marks, raw.separator)
-        return decide(column, declared.get(column.name), replace(settled, mark=mark))
+        cells, kind = Cells(column, given), declared.get(column.name)
+        doubt = cells.numbers.doubt
+        mark = _usual_mark(doubt, marks, raw.separator)
+        if mark or not doubt or not matches(cells.unmarked, f"[{doubt}]")[~np.isnan(cells.floats)].all():
+            return decide(column, kind, replace(settled, mark=mark))
+        # With the mark in every cell, the two readings differ only in scale.
+        note = f'{title(column.name)} is read with "{doubt}" as its decimal mark. As thousands it would value the same.'
+        return replace(decide(column, kind, replace(settled, mark=doubt)), note=note)
 
     return [decision or retry(column) for column, decision in zip(raw, decisions, strict=True)]
 
@@ -84,8 +90,10 @@ def decide(raw: RawColumn, declared: Kind | None, given: Reading) -> Decision:
     reading = replace(reading, kind=declared or _kind(cells, reading))
     column = cells.column(reading)
     if declared is Kind.FLAG and len(column.levels) > 2:
-        raise InputError(f"{_title(raw)} has {len(column.levels):,} values, too many for a flag. Make it a category.")
-    return Decision(column, reading, None if declared else _note(cells, reading))
+        raise InputError(
+            f"{title(raw.name)} has {len(column.levels):,} values, and a flag has two. Make it a category."
+        )
+    return Decision(column, reading, None if declared else note_on(cells, reading))
 
 
 def conform(raw: RawTable, like: Mapping[str, Reading]) -> Table:
@@ -101,7 +109,7 @@ def _form(cells: Cells) -> Form:
         return Form.NUMBERS
     if cells.is_dated:
         return Form.DATES
-    if any(matches(part, r"\d|^[-+]?(?i:inf)$").any() for part in (cells.unmarked[:16], cells.unmarked)):
+    if cells.have_digits:
         if _mostly(cells, cells.numbers.values, cells.numbers.bounds):
             return Form.CODES if cells.are_codes else Form.NUMBERS
         if _mostly(cells, cells.dates.values):
@@ -132,7 +140,7 @@ def _mostly(cells: Cells, values: NDArray[Any], bounds: NDArray[np.bool_] | None
     with_digits = int(matches(cells.unmarked.filter(strays), r"\d").sum())
     if with_digits > max(1, read / 50) or strays.sum() - with_digits > max(3, read / 50):
         return False
-    return read >= 10 or (read > odd.sum() and cells.counts[odd].sum() <= len(cells.raw.codes) / 20)
+    return read >= 10 or bool(read > odd.sum() and cells.counts[odd].sum() <= len(cells.raw.codes) / 20)
 
 
 def _declared_form(cells: Cells, kind: Kind) -> Form:
@@ -154,15 +162,15 @@ def _declared_form(cells: Cells, kind: Kind) -> Form:
 def _refuse_strays(cells: Cells, values: NDArray[Any], what: str) -> None:
     if (strays := cells.strays(values)).any():
         raise InputError(
-            f"{_title(cells.raw)} cannot be read as {what}: {_count(cells, strays)} something else, first in data row "
-            f"{strays[cells.raw.codes].argmax() + 1:,}. Correct the column, or give it another kind."
+            f"{title(cells.raw.name)} cannot be read as {what}: {cells_hold(cells, strays)} something else, "
+            f"first in data row {strays[cells.raw.codes].argmax() + 1:,}. Correct the column, or give it another kind."
         )
 
 
 def _mark(cells: Cells) -> str | None:
     if doubt := cells.numbers.doubt:
         raise AmbiguousError(
-            f'{_title(cells.raw)} is ambiguous: its "{doubt}" may mark decimals or thousands, and no other column '
+            f'{title(cells.raw.name)} is ambiguous: its "{doubt}" may mark decimals or thousands, and no other column '
             "shows which. Export it with decimal points, no thousands separators, and commas between cells."
         )
     return cells.numbers.mark or cells.reading.mark
@@ -173,12 +181,12 @@ def _day_order(cells: Cells) -> bool | None:
         return cells.reading.dayfirst
     if cells.dates.mixed:
         raise InputError(
-            f"{_title(cells.raw)} has some dates with the day first and some with the month first. "
+            f"{title(cells.raw.name)} has some dates with the day first and some with the month first. "
             "Write them in one way, or make it a category with --kind."
         )
     if cells.dates.ambiguous:
         raise AmbiguousError(
-            f"{_title(cells.raw)} has dates whose day and month cannot be told apart. "
+            f"{title(cells.raw.name)} has dates whose day and month cannot be told apart. "
             "Give --dayfirst or --monthfirst (dayfirst=True or False in Python)."
         )
     return cells.reading.dayfirst if cells.dates.dayfirst is None else cells.dates.dayfirst
@@ -216,32 +224,3 @@ def _text_identifies(cells: Cells) -> bool:
     return distinct >= 3 and text_identifies(
         cells.raw.name, distinct, int(cells.counts[present(cells.text)].sum()), len(cells.raw.codes)
     )
-
-
-def _note(cells: Cells, reading: Reading) -> str | None:
-    title = _title(cells.raw)
-    if reading.spellings:
-        return f"{title} has words that differ only in letter case or a full stop, which count as one value."
-    if reading.form not in (Form.NUMBERS, Form.DATES, Form.HOURS):
-        return None
-    remarks = []
-    if (strays := cells.strays(cells.parsed(reading.form))).any():
-        remarks.append(f"{_count(cells, strays)} something else, taken as missing")
-    if reading.form is Form.NUMBERS and (bounds := cells.numbers.bounds) is not None and bounds.any():
-        remarks.append(f"{_count(cells, bounds)} a limit (with < or >), taken as the value")
-    if remarks:
-        return f"{title} is read as {reading.form}, but {', and '.join(remarks)}. --kind can make it a category."
-    if reading.kind is Kind.NUMBER and look_like_dates(cells.raw.name, cells.floats):
-        return f"{title} is read as numbers. If they are dates, say so with --kind."
-    if reading.form is Form.DATES and cells.dates.has_offsets:
-        return f"{title} is read in local time, as written: its offsets from UTC are left off."
-    return None
-
-
-def _title(raw: RawColumn) -> str:
-    return f'Column "{one_line(raw.name)}"'
-
-
-def _count(cells: Cells, which: NDArray[np.bool_]) -> str:
-    rows = cells.counts[which].sum()
-    return "1 cell holds" if rows == 1 else f"{rows:,} cells hold"

@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from dvfi.data.kinds import decide_all
+from dvfi.data.margins import margins
 from dvfi.data.options import TableOptions
-from dvfi.data.raw import RawColumn, RawTable, is_text
+from dvfi.data.raw import RawColumn, RawTable
 from dvfi.data.read import from_series
 from dvfi.data.table import MISSING, Column, Kind, Table
 from dvfi.data.target import check_classes, read_labels
 from dvfi.data.values import Reading
+from dvfi.data.wording import counted
 from dvfi.errors import InputError, did_you_mean
 from dvfi.text import one_line
 
@@ -63,17 +65,18 @@ def label(raw: RawTable, options: TableOptions, *, y: Any = None) -> Labelled:
     if labels is not None:
         wanted = read_labels(labels, missing).codes != MISSING
         if unlabelled := raw.n_rows - int(wanted.sum()):
-            notes.append(f"Left out {unlabelled:,} {'row' if unlabelled == 1 else 'rows'} with no target.")
-    if wanted[-1] and raw.path is not None and _ends_with_totals(raw):
-        wanted[-1] = False
-        notes.append("Left out the last row, which holds totals.")
+            notes.append(f"Left out {counted(unlabelled, 'row')} with no target.")
+    for row, note in margins(raw).items() if raw.path else ():
+        if wanted[row]:
+            wanted[row] = False
+            notes.append(note)
     if not wanted.all():
         rows = np.flatnonzero(wanted)
         features, labels = features.take(rows), labels and labels.take(rows)
 
-    target = labels and read_labels(labels, missing)
+    target = None if labels is None else read_labels(labels, missing)
     if target is not None:
-        check_classes(target, declared=target_name in declared and declared[target_name] is Kind.CATEGORY)
+        check_classes(target, declared=declared.get(target.name) is Kind.CATEGORY)
     decisions = decide_all(features, declared, missing=missing, dayfirst=options.dayfirst)
     notes += [decision.note for decision in decisions if decision.note]
     table = Table(tuple(decision.column for decision in decisions), features.n_rows)
@@ -129,17 +132,3 @@ def _from_y(y: Any, n_rows: int) -> RawColumn:
         raise InputError(f"y has the shape {y.shape}, but X has {n_rows:,} rows. Give one label a row.")
     series = pd.Series(y)
     return from_series("target" if series.name is None else str(series.name), series)
-
-
-def _ends_with_totals(raw: RawTable) -> bool:
-    """Whether the last row is the word "Total" and then only numbers, as a spreadsheet adds it."""
-    last = ((column, column.cells[int(column.codes[-1])].as_py()) for column in raw)
-    words = [
-        (column, cell.strip())
-        for column, cell in last
-        if is_text(column.cells) and re.search(r"[^\W\d]{2}", cell or "")
-    ]
-    if len(words) != 1 or not re.fullmatch(r"(grand )?totals?:?|sum:?", words[0][1], re.IGNORECASE):
-        return False
-    codes = words[0][0].codes
-    return bool((codes == codes[-1]).sum() == 1)

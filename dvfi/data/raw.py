@@ -116,7 +116,7 @@ def is_text(cells: pa.Array) -> bool:
 
 def spell(value: Any) -> str:
     """A value as text. A workbook holds every number as a float, so a whole one has no decimal point."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) <= LARGEST_EXACT:
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) <= LARGEST_EXACT:
         return str(int(value))
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 

@@ -70,6 +70,8 @@ def from_series(name: str, series: pd.Series) -> RawColumn:
         return from_series(name, series.sparse.to_dense())
     elif series.dtype == np.float16:
         return from_series(name, series.astype(np.float32))
+    elif isinstance(series.dtype, np.dtype) and (series.dtype == np.longdouble or not series.dtype.isnative):
+        pass  # Arrow takes neither
     elif series.dtype.kind in "biufmM" or isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype):
         return RawColumn.from_arrow(name, pa.array(series))
     return RawColumn.from_objects(name, series.tolist())

@@ -65,6 +65,11 @@ class Cells:
         return cells.without_markers(self.text, cells.MARKERS + cells.MARKER_WORDS)
 
     @cached_property
+    def have_digits(self) -> bool:
+        """Whether any cell could be a number, a time or a date."""
+        return any(cells.matches(part, r"\d|^[-+]?(?i:inf)$").any() for part in (self.unmarked[:16], self.unmarked))
+
+    @cached_property
     def is_numeric(self) -> bool:
         """Whether the source holds numbers that a float64 holds too. A float32 stands for its shortest decimal."""
         source = self.raw.cells

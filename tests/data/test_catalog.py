@@ -40,12 +40,12 @@ def test_a_name_and_a_target_are_enough_and_stay_text(catalog, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "not a catalogue"),
+        ("", "is empty"),
         ("name,label\nvisits,y\n", "not a catalogue"),
-        ("name,target\n", "lists no dataset"),
-        ("name,target\nvisits\n", "Line 2 .* no target"),
-        ("name,target\nvisits,y,z\n", "Line 2 .* more cells"),
-        ("name,target\nvisits,y\nvisits,z\n", "Line 3 .* repeats"),
+        ("name,target\n", "no rows"),
+        ("name,target\nvisits,\n", "Entry 1 .* lacks a name or a target"),
+        ("name,target\nvisits,y\nother,y,z\n", "Line 3 .* has 3 cells"),
+        ("name,target\nvisits,y\nvisits,z\n", "Entry 2 .* repeats"),
         ("name,target\nother,y\n", "no other.csv.gz"),
     ],
 )
