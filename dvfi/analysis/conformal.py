@@ -9,6 +9,7 @@ dataset with probability at most `risk`. Cuts are returned as column numbers.
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +18,7 @@ from dvfi.errors import InputError
 
 NO_CUT = -1
 RESAMPLES = 1000
+_MIDDLE = (0.05, 0.95)
 _ROUNDING = 1e-9  # 0.1 * 10 must count as 1.
 
 
@@ -46,8 +48,8 @@ def calibrate(losses: ArrayLike, *, tolerance: float, risk: float = 0.1) -> Cali
     if n == 0:
         return Calibration(None, False, 0, needed, 0, (None, None))
     allowed = _failures_allowed(n, risk)
-    resamples = np.sort(own[np.random.default_rng(0).integers(n, size=(RESAMPLES, n))], axis=1)[:, allowed]
-    mild, bold = np.quantile(resamples, [0.05, 0.95], method="inverted_cdf")
+    resamples = np.sort(_resamples(own), axis=1)[:, allowed]
+    mild, bold = np.quantile(resamples, _MIDDLE, method="inverted_cdf")
     failures = int((own < own[allowed]).sum())
     return Calibration(_index(own[allowed]), n >= needed, n, needed, failures, (_index(mild), _index(bold)))
 
@@ -61,8 +63,20 @@ def datasets_needed(risk: float) -> int:
 
 def own_cuts(losses: ArrayLike, *, tolerance: float) -> NDArray[np.intp]:
     """Each dataset's own boldest safe cut, or `NO_CUT`."""
-    safe = np.asarray(losses, dtype=float) <= tolerance + _ROUNDING
-    return np.logical_and.accumulate(safe, axis=1).sum(axis=1) - 1
+    return np.logical_and.accumulate(~exceeds(losses, tolerance), axis=1).sum(axis=1) - 1
+
+
+def exceeds(losses: ArrayLike, tolerance: float) -> NDArray[np.bool_]:
+    return ~(np.asarray(losses, dtype=float) <= tolerance + _ROUNDING)
+
+
+def mean_interval(values: ArrayLike) -> tuple[float, float]:
+    """The middle 90% of the means of bootstrap resamples of the datasets. One dataset gives no interval."""
+    ordered = np.sort(np.asarray(values, dtype=float))
+    if len(ordered) < 2:
+        return math.nan, math.nan
+    low, high = np.quantile(_resamples(ordered).mean(axis=1), _MIDDLE)
+    return float(low), float(high)
 
 
 def leave_one_out(losses: ArrayLike, *, tolerance: float, risk: float = 0.1) -> list[int | None]:
@@ -74,6 +88,10 @@ def leave_one_out(losses: ArrayLike, *, tolerance: float, risk: float = 0.1) -> 
     cut, next_cut = np.sort(own)[allowed : allowed + 2]
     # Taking out a dataset at or below an order statistic moves that statistic up by one place.
     return [_index(choice) for choice in np.where(own <= cut, next_cut, cut)]
+
+
+def _resamples(values: NDArray[Any]) -> NDArray[Any]:
+    return values[np.random.default_rng(0).integers(len(values), size=(RESAMPLES, len(values)))]
 
 
 def _failures_allowed(n: int, risk: float) -> int:
