@@ -1,6 +1,5 @@
 """Any model that gives probabilities, behind one interface."""
 
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 
 from dvfi.errors import InputError
 from dvfi.importance import boosters
+from dvfi.importance.boosters import is_a
 from dvfi.importance.rows import as_rows
 
 
@@ -90,11 +90,6 @@ def class_codes(classes: NDArray[Any] | None, n_classes: int, y: Any) -> NDArray
     if (known == n_classes).all():
         raise InputError("No label in y is one of the model's classes. Give y as it was given to the model's fit.")
     return known[codes]
-
-
-def is_a(model: Any, library: str, name: str) -> bool:
-    """`isinstance` without the import: a library that is not loaded has made no model."""
-    return library in sys.modules and isinstance(model, getattr(sys.modules[library], name))
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Predictions for rows that mix the cells of two rows of a table, which is all that the sampled measures ask for."""
 
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,7 @@ from dvfi.importance.pipeline import steps
 from dvfi.importance.rows import Floats, Indices, Rows
 
 
-@dataclass(frozen=True)
-class Walks:
+class Walks(NamedTuple):
     """Walk w turns row `source[w]` into row `target[w]`, taking `columns[bounds[w]:bounds[w + 1]]` one at a step."""
 
     source: Indices
@@ -32,6 +30,7 @@ class Walks:
 class Mixer(Protocol):
     """A model and a table. Probabilities have shape (classes, mixed rows), which NumPy reduces fastest."""
 
+    method: str
     batch: int  # How many mixed rows to ask for at once.
     thread_safe: bool
     unmixed: Floats  # The probabilities of the table's own rows.
@@ -39,12 +38,16 @@ class Mixer(Protocol):
     def swap(self, column: int, rows: Indices, donors: Indices) -> Floats:
         """The probabilities of `rows`, each with its donor's cell in `column`."""
 
-    def walk(self, walks: Walks) -> NDArray[np.floating]:
+
+class Walker(Mixer, Protocol):
+    def walk(self, walks: Walks) -> Floats:
         """The probabilities after every step of every walk."""
 
 
 class GeneralMixer:
     """Builds the mixed rows, in the table's own types, and calls the model on large batches of them."""
+
+    method = "batched predictions"
 
     def __init__(self, classifier: Classifier, rows: Rows) -> None:
         self.classifier = classifier

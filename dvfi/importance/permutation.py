@@ -7,11 +7,10 @@ import pandas as pd
 
 from dvfi.errors import InputError
 from dvfi.importance.classifier import as_classifier, class_codes
-from dvfi.importance.mixing import GeneralMixer
+from dvfi.importance.paths import shuffler
 from dvfi.importance.rows import Floats, Indices, as_rows, column_names, value_codes
-from dvfi.importance.scores import judge, weighted_f1
 from dvfi.importance.settings import generator, own_threads, positive
-from dvfi.importance.shuffling import Tally, shuffle_columns
+from dvfi.importance.shuffling import shuffle_columns
 
 
 def permutation_importance(
@@ -26,13 +25,12 @@ def permutation_importance(
     classifier, rows = as_classifier(model), as_rows(X)
     shuffles = _shuffles(len(rows), positive(n_repeats, "n_repeats"), generator(random_state))
     with own_threads(n_jobs) as threads:
-        mixer = GeneralMixer(classifier, rows)
+        mixer = shuffler(classifier, rows, threads)
         truth = class_codes(classifier.classes, len(mixer.unmixed), y)
         if len(truth) != len(rows):
             raise InputError(f"X has {len(rows)} rows and y has {len(truth)}. Give one label per row.")
-        tally = shuffle_columns(mixer, value_codes(rows), truth, shuffles, threads)
-    fall, rise = _fall_in_f1(tally, mixer.unmixed, truth), tally.loss / len(rows)
-    return pd.DataFrame(
+        fall, rise = shuffle_columns(mixer, value_codes(rows), truth, shuffles, threads)
+    table = pd.DataFrame(
         {
             "importance": fall.mean(axis=1),
             "std_error": _std_error(fall),
@@ -41,6 +39,8 @@ def permutation_importance(
         },
         index=column_names(rows).to_flat_index().rename("feature"),
     )
+    table.attrs["method"] = mixer.method
+    return table
 
 
 def _shuffles(n_rows: int, n_repeats: int, rng: np.random.RandomState) -> Indices:
@@ -52,18 +52,6 @@ def _shuffles(n_rows: int, n_repeats: int, rng: np.random.RandomState) -> Indice
         rng.shuffle(step)
         shuffles[:, repeat] = donors = donors[step]
     return shuffles
-
-
-def _fall_in_f1(tally: Tally, probabilities: Floats, truth: Indices) -> Floats:
-    predicted, _ = judge(probabilities, truth)
-    n_classes = len(probabilities)
-    hits, predictions, support = (
-        np.bincount(codes, minlength=n_classes)[:n_classes] for codes in (truth[predicted == truth], predicted, truth)
-    )
-    before = weighted_f1(hits, predictions, support)
-    after = weighted_f1(hits + tally.hits, predictions + tally.predictions, support)
-    # A class that the model never saw has an F1 of 0 in every shuffle, but its rows weigh in the mean.
-    return (before - after) * support.sum() / len(truth)
 
 
 def _std_error(repeats: Floats) -> Floats:

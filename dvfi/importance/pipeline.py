@@ -83,6 +83,10 @@ class Stages:
 def take_apart(model: Any, columns: pd.Index) -> Stages | None:
     """The stages of a model that is given these columns, or None if a transformer may mix columns."""
     *transformers, estimator = steps(model) or [None]
+    return stages_of(transformers, estimator, columns)
+
+
+def stages_of(transformers: list[Any], estimator: Any, columns: pd.Index) -> Stages | None:
     with calling_model():
         owner = _through_all(transformers, pd.Series(np.arange(len(columns)), index=columns))
     return None if owner is None else Stages(transformers, estimator, owner.to_numpy(np.intp), len(columns))

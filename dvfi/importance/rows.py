@@ -27,6 +27,13 @@ def as_rows(X: Any, name: str = "X") -> Rows:
     return rows
 
 
+def dense(inputs: Any, dtype: type) -> NDArray[Any]:
+    """A transformer's output as a writable array in C order: Numba would compile a kernel again for any other kind."""
+    if isinstance(inputs, pd.DataFrame):
+        inputs = inputs.to_numpy(dtype, na_value=np.nan)
+    return np.require(inputs.toarray() if sparse.issparse(inputs) else inputs, dtype, ["C", "W", "E"])
+
+
 def column_names(rows: Rows) -> pd.Index:
     """A DataFrame's own labels, or x0, x1, ... as scikit-learn names an array's columns."""
     return rows.columns if isinstance(rows, pd.DataFrame) else pd.Index([f"x{i}" for i in range(rows.shape[1])])

@@ -1,92 +1,86 @@
 """The effect of shuffling each column, with one prediction for each distinct mixed row."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from dvfi.importance.mixing import Mixer
 from dvfi.importance.rows import Floats, Indices
-from dvfi.importance.scores import judge
 from dvfi.threads import thread_map
+from dvfi.training.scores import SMALLEST_PROBABILITY, confusion, label_scores
+
+TIE = 1e-11  # A forest's votes often tie, and the order in which they were added must not pick the winner.
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What each shuffle of each column changed, summed over rows."""
+def shuffle_columns(
+    mixer: Mixer, codes: NDArray[np.int32], truth: Indices, shuffles: Indices, threads: int
+) -> tuple[Floats, Floats]:
+    """The fall in weighted F1 and the rise in log loss, each of shape (columns, shuffles).
 
-    hits: Indices  # (columns, shuffles, classes): rows rightly predicted as the class
-    predictions: Indices  # (columns, shuffles, classes): rows predicted as the class
-    loss: Floats  # (columns, shuffles)
-
-    @classmethod
-    def empty(cls, n_columns: int, n_shuffles: int, n_classes: int) -> "Tally":
-        hits, predictions = np.zeros((2, n_columns, n_shuffles, n_classes), dtype=np.intp)
-        return cls(hits, predictions, np.zeros((n_columns, n_shuffles)))
-
-
-def shuffle_columns(mixer: Mixer, codes: NDArray[np.int32], truth: Indices, shuffles: Indices, threads: int) -> Tally:
-    """In shuffle s, row i takes its cell from row `shuffles[i, s]`."""
-    tally = Tally.empty(codes.shape[1], shuffles.shape[1], len(mixer.unmixed))
-    predicted, loss = judge(mixer.unmixed, truth)
+    In shuffle s, row i takes its cell from row `shuffles[i, s]`. `truth` may hold one class more than the model has.
+    """
+    n_rows, n_shuffles = shuffles.shape
+    predicted, loss = _judge(mixer.unmixed, truth)
+    counts = confusion(truth, predicted, len(mixer.unmixed) + 1)
+    f1 = label_scores(counts)["f1_weighted"]
+    falls, rises = np.zeros((2, codes.shape[1], n_shuffles))
 
     def shuffle(column: int) -> None:
-        rows, donors, case = _distinct_cases(np.ascontiguousarray(codes[:, column]), shuffles)
-        now, rise = np.empty_like(rows), np.empty(len(rows))
-        for start in range(0, len(rows), mixer.batch):
-            part = slice(start, start + mixer.batch)
-            now[part], rise[part] = judge(mixer.swap(column, rows[part], donors[part]), truth[rows[part]])
-        rise -= loss[rows]
-        _count(case, truth, predicted, now, rise, tally.hits[column], tally.predictions[column], tally.loss[column])
+        case, (rows, donors) = np.empty_like(shuffles), np.empty((2, shuffles.size), dtype=np.intp)
+        n_cases = _distinct_cases(codes[:, column].copy(), shuffles, np.full(n_rows, -1), case, rows, donors)
+        now, rise = np.empty(n_cases, dtype=np.intp), np.empty(n_cases)
+        for start in range(0, n_cases, mixer.batch):
+            part = slice(start, min(start + mixer.batch, n_cases))
+            now[part], rise[part] = _judge(mixer.swap(column, rows[part], donors[part]), truth[rows[part]])
+        rise -= loss[rows[:n_cases]]
+        changes = np.zeros((n_shuffles, *counts.shape), dtype=np.intp)
+        _count(case, truth, predicted, now, rise, changes, rises[column])
+        for index in np.flatnonzero(changes.any(axis=(1, 2))):
+            falls[column, index] = f1 - label_scores(counts + changes[index])["f1_weighted"]
 
     thread_map(shuffle, range(codes.shape[1]), threads if mixer.thread_safe else 1)
-    return tally
+    return falls, rises / n_rows
+
+
+def _judge(probabilities: Floats, truth: Indices) -> tuple[Indices, Floats]:
+    """The predicted class and the log loss of each row."""
+    predicted = (probabilities >= probabilities.max(axis=0) - TIE).argmax(axis=0)
+    known = truth < len(probabilities)
+    likelihood = known * probabilities[known * truth, np.arange(len(truth))]
+    return predicted, -np.log(np.fmax(likelihood, SMALLEST_PROBABILITY))
 
 
 @njit(cache=True, nogil=True)
-def _distinct_cases(codes: NDArray[np.int32], shuffles: Indices) -> tuple[Indices, Indices, Indices]:
-    """Each distinct pair of a row and a new value, as a row and a donor; and each shuffle's pair, or -1 if unchanged.
+def _distinct_cases(
+    codes: NDArray[np.int32], shuffles: Indices, latest: Indices, case: Indices, rows: Indices, donors: Indices
+) -> int:
+    """List each distinct pair of a row and a new value, as a row and a donor, and return how many there are.
 
-    A flag has one other value, so ten shuffles of it need at most one prediction a row.
+    `case` gets each shuffle's pair, or -1 if the value is unchanged, and `latest` each value's latest pair. A flag has
+    one other value, so ten shuffles of it need at most one prediction a row.
     """
-    n_rows, n_shuffles = shuffles.shape
-    rows, donors = np.empty(shuffles.size, dtype=np.intp), np.empty(shuffles.size, dtype=np.intp)
-    case = np.empty((n_rows, n_shuffles), dtype=np.intp)
-    latest = np.empty(n_rows, dtype=np.intp)  # The latest case of each value.
-    for code in range(n_rows):
-        latest[code] = -1
     count = 0
-    for row in range(n_rows):
+    for row in range(len(shuffles)):
         first = count
-        for shuffle in range(n_shuffles):
+        for shuffle in range(shuffles.shape[1]):
             donor = shuffles[row, shuffle]
             code = codes[donor]
             if code != codes[row] and latest[code] < first:
                 rows[count], donors[count], latest[code] = row, donor, count
                 count += 1
             case[row, shuffle] = -1 if code == codes[row] else latest[code]
-    return rows[:count], donors[:count], case
+    return count
 
 
 @njit(cache=True, nogil=True)
 def _count(
-    case: Indices,
-    truth: Indices,
-    before: Indices,
-    now: Indices,
-    rise: Floats,
-    hits: Indices,
-    predictions: Indices,
-    loss: Floats,
+    case: Indices, truth: Indices, before: Indices, now: Indices, rise: Floats, changes: Indices, loss: Floats
 ) -> None:
+    """Add up each shuffle's changes to the confusion count and to the log loss."""
     for row in range(len(case)):
         for shuffle in range(case.shape[1]):
-            if (index := case[row, shuffle]) < 0:
-                continue
-            loss[shuffle] += rise[index]
-            if (new := now[index]) != (old := before[row]):
-                predictions[shuffle, old] -= 1
-                predictions[shuffle, new] += 1
-                hits[shuffle, old] -= old == truth[row]
-                hits[shuffle, new] += new == truth[row]
+            index = case[row, shuffle]
+            if index >= 0:
+                loss[shuffle] += rise[index]
+                changes[shuffle, truth[row], before[row]] -= 1
+                changes[shuffle, truth[row], now[index]] += 1

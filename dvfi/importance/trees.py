@@ -9,7 +9,8 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from dvfi.errors import InputError
-from dvfi.importance.classifier import as_classifier, calling_model, is_a
+from dvfi.importance.boosters import is_a
+from dvfi.importance.classifier import as_classifier, calling_model
 from dvfi.importance.pipeline import take_apart
 from dvfi.importance.rows import Floats
 
