@@ -17,6 +17,7 @@ _HEIGHT, _GAP, _MARKER = 0.15, 0.07, 0.03
 _RISES = np.array([0, 1, -1, 2, -2, 3, -3, 4, 5, 6]) * _HEIGHT
 _STEPS = np.array([0, 0.2, 0.5]) + _GAP
 
+_BACKING = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5}  # against the lines of the cuts
 _COVERING_COST = 0.6  # hiding a point is as bad as moving this many inches away
 
 
@@ -26,7 +27,7 @@ def name_points(axes: Axes, names: Mapping[str, tuple[float, float]], points: Fl
     The axes' limits must be final. `points` are all that is drawn, shaped (points, 2).
     """
     to_inches = axes.transData + axes.figure.dpi_scale_trans.inverted()
-    frame = axes.bbox.extents / axes.figure.dpi
+    frame = np.array(axes.bbox.extents) / axes.figure.dpi
     dots = np.unique(to_inches.transform(points).round(2), axis=0)
     marks, taken = np.hstack([dots - _MARKER, dots + _MARKER]), np.empty((0, 4))
     step, rise, side = (grid.ravel() for grid in np.meshgrid(_STEPS, _RISES, [1, -1]))
@@ -42,7 +43,8 @@ def name_points(axes: Axes, names: Mapping[str, tuple[float, float]], points: Fl
         i = np.where(free, cost, np.inf).argmin()
         taken = np.vstack([taken, boxes[i] + [-_GAP / 2, 0, _GAP / 2, 0]])
         anchor = to_inches.inverted().transform((x + side[i] * step[i], y + rise[i]))
-        axes.text(anchor[0], anchor[1], name, size=SIZE, color=INK, ha="left" if side[i] > 0 else "right", va="center")
+        align = "left" if side[i] > 0 else "right"
+        axes.text(anchor[0], anchor[1], name, size=SIZE, color=INK, ha=align, va="center", bbox=_BACKING)
         if rise[i] or step[i] > _GAP:
             axes.plot(*np.column_stack([point, anchor]), color=MUTED, linewidth=0.5, zorder=1.5)
 

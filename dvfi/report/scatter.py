@@ -89,7 +89,7 @@ def _cov_scale(values: Floats) -> _Scale:
     finite = squeeze(values[~infinite & ~np.isnan(values)])
     low, high = finite.min(initial=0), finite.max(initial=squeeze(50))
     margin = 0.03 * (high - low)
-    names = {tick: f"{tick:g}".replace("-", MINUS) for tick in (-100, -10, -1, 0, 1, 5, cut, 200)}
+    names = {tick: f"{tick:g}".replace("-", MINUS) for tick in (-100, -10, -1, 0, 1, 5, cut, 100)}
     names |= {-_LARGEST_COV: f"≤{MINUS}{_LARGEST_COV}", _LARGEST_COV: f"≥{_LARGEST_COV}"}
     ticks = {squeeze(tick): name for tick, name in names.items() if low - margin <= squeeze(tick) <= high + margin}
     if infinite.any():
@@ -142,7 +142,7 @@ def _frame(axes: Axes, scale: _Scale, title: str, largest: float) -> None:
     axes.set_title(title, loc="left", y=1, pad=4, size=10.5, weight="bold", color=style.INK)
     axes.set(xlim=scale.limits, ylim=(-0.04 * top, top))
     axes.set_xticks(list(scale.ticks), list(scale.ticks.values()))
-    heights = [tick for tick in MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, top) if 0 <= tick <= top]
+    heights = [tick for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, top) if 0 <= tick <= top]
     axes.set_yticks(heights, [f"{height:g}%" for height in heights])
     axes.axvspan(scale.cut, scale.limits[1], color=style.SHADE, linewidth=0, zorder=0)
     axes.axvline(scale.cut, color=style.MUTED, linewidth=0.9, linestyle="--", zorder=1)

@@ -39,7 +39,9 @@ _CJK_FONTS = (
 
 def new_figure(width: float, height: float) -> Figure:
     """An empty figure, in inches. It has no layout engine, which would draw it twice: give `subplots` the margins."""
-    return Figure(figsize=(width, height), dpi=DPI, facecolor="white", layout="none")
+    figure = Figure(figsize=(width, height), dpi=DPI, facecolor="white")
+    figure.set_layout_engine("none")
+    return figure
 
 
 def tidy(axes: Axes) -> None:
