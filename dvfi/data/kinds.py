@@ -48,7 +48,7 @@ def decide_all(
             return None
 
     large = sum(len(column.cells) for column in raw) > _CELLS_FOR_THREADS * len(raw.columns)
-    decisions = thread_map(attempt, raw.columns, pa.cpucells_hold() if large else 1)
+    decisions = thread_map(attempt, raw.columns, pa.cpu_count() if large else 1)
     marks = {decision.reading.mark for decision in decisions if decision} - {None}
     orders = {decision.reading.dayfirst for decision in decisions if decision} - {None}
     settled = replace(given, dayfirst=next(iter(orders)) if len(orders) == 1 else dayfirst)
