@@ -55,8 +55,10 @@ class RawColumn:
         originals = np.fromiter(values, dtype=object, count=len(values))
         originals[pd.isna(originals)] = None
         text = pa.array([None if value is None else spell(value) for value in originals], pa.string())
-        column = cls.from_arrow(name, text)
-        return replace(column, originals=originals[np.unique(column.codes, return_index=True)[1]])
+        typed_as_text = np.array([isinstance(value, str) for value in values], dtype=bool)  # 12 is not "12"
+        keys = 2 * text.dictionary_encode(null_encoding="encode").indices.to_numpy() + typed_as_text
+        _, first, codes = np.unique(keys, return_index=True, return_inverse=True)
+        return cls(name, narrow(codes, len(first)), text.take(first), originals[first])
 
     def take(self, rows: Rows) -> Self:
         codes = self.codes[rows]
