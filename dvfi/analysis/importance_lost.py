@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dvfi.analysis.findings import MEASURES
 from dvfi.analysis.pool import Pool
 from dvfi.analysis.relation import shares
-from dvfi.analysis.safe_cut import Matrix, outcome, safe_cut
+from dvfi.analysis.safe_cut import CHOICE, OUTCOME, Matrix, outcome, safe_cut
 from dvfi.selection.rule import PAPER
 from dvfi.valuation.metrics import METRICS
 
@@ -48,7 +48,10 @@ def fit_cuts(pool: Pool, *, tolerance: float, risk: float) -> tuple[pd.DataFrame
             rows.append({**labels, "kind": kind, **fit.summary})
             if kind == ALL_KINDS:
                 own += [(*labels.values(), name, cut) for name, cut in zip(datasets, fit.own, strict=True)]
-    return pd.DataFrame(rows), pd.DataFrame(own, columns=["metric", "form", "measure", "dataset", "own_cut"])
+    return (
+        pd.DataFrame(rows, columns=["metric", "form", "measure", "kind", *CHOICE, *OUTCOME]),
+        pd.DataFrame(own, columns=["metric", "form", "measure", "dataset", "own_cut"]),
+    )
 
 
 def judge_published(pool: Pool, *, tolerance: float) -> pd.DataFrame:
@@ -66,7 +69,8 @@ def judge_published(pool: Pool, *, tolerance: float) -> pd.DataFrame:
                 rows.append(
                     {"rule": rule, "measure": measure, **outcome(dropped[tested, 0], lost[tested, 0], tolerance)}
                 )
-    return pd.DataFrame(rows).sort_values("rule", ascending=False, kind="stable", ignore_index=True)
+    table = pd.DataFrame(rows, columns=["rule", "measure", *OUTCOME])
+    return table.sort_values("rule", ascending=False, kind="stable", ignore_index=True)
 
 
 class _Witnesses:

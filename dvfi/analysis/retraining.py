@@ -8,17 +8,13 @@ import pandas as pd
 from dvfi.analysis.conformal import NO_CUT, mean_interval
 from dvfi.analysis.evidence import LADDER_COLUMNS
 from dvfi.analysis.pool import Pool, digests
-from dvfi.analysis.safe_cut import at, outcome, safe_cut
+from dvfi.analysis.safe_cut import CHOICE, OUTCOME, at, outcome, safe_cut
 
 PUBLISHED = "paper"
 
 _VALUES = list(LADDER_COLUMNS[2:])
 _ON_COV = ("cov", "cov_relative")
-_RULE_COLUMNS = [
-    *("ladder", "cut", "cut_mild", "cut_bold", "certified", "datasets", "other_rungs"),
-    *("share_dropped", "share_dropped_low", "share_dropped_high", "harmed", "mean_loss", "worst_loss"),
-    *("f1_macro_loss", "log_loss_rise"),
-]
+_EXTRAS = ("share_dropped_low", "share_dropped_high", "f1_macro_loss", "log_loss_rise", "other_rungs")
 
 
 def fit_ladders(pool: Pool, *, tolerance: float, risk: float) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
@@ -33,7 +29,7 @@ def fit_ladders(pool: Pool, *, tolerance: float, risk: float) -> tuple[pd.DataFr
         held_out.append(each.assign(ladder=name))
         curves.append(curve.assign(ladder=name))
     return (
-        pd.DataFrame(rules, columns=_RULE_COLUMNS),
+        pd.DataFrame(rules, columns=["ladder", *CHOICE, *OUTCOME, *_EXTRAS]),
         _stacked(held_out, ["ladder", "dataset", "own_cut", "cut", *_VALUES]),
         _stacked(curves, ["ladder", "dataset", "cut", *_VALUES]),
     )

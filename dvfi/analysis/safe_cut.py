@@ -10,6 +10,9 @@ from dvfi.analysis.conformal import NO_CUT, calibrate, exceeds, leave_one_out, o
 
 Matrix = NDArray[np.float64]
 
+CHOICE = ("cut", "cut_mild", "cut_bold", "certified")
+OUTCOME = ("datasets", "share_dropped", "harmed", "mean_loss", "worst_loss")
+
 
 @dataclass(frozen=True, eq=False)
 class SafeCut:

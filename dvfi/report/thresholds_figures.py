@@ -127,8 +127,9 @@ def _importance_panel(axes: Axes, fit: Thresholds, published: Cut, names: pd.Ind
         boldness = np.minimum(-np.log10([*own["own_cut"], fitted, published.value]), 4)
     powers = np.arange(np.floor(np.nanmin(boldness)), np.ceil(np.nanmax(boldness)) + 1)
     none = powers[0] - max(0.25, len(powers) / 6)
-    *places, chosen, paper = np.nan_to_num(boldness, nan=none)
-    _dots(axes, np.array(places), names.get_indexer(own["dataset"]), np.array(places) < chosen, start=none)
+    boldness = np.nan_to_num(boldness, nan=none)
+    places, (chosen, paper) = boldness[:-2], boldness[-2:]
+    _dots(axes, places, names.get_indexer(own["dataset"]), places < chosen, start=none)
     axes.axvline(chosen, color=INK, lw=1, zorder=2)
     axes.axvline(paper, color=ORANGE, lw=1.2, ls="--", zorder=2)
     axes.set_xticks([none, *powers], ["none", *(f"{10**-power:g}" for power in powers)])

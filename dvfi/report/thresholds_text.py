@@ -63,7 +63,7 @@ def guarantee(fit: Thresholds) -> str:
     if fit.rule.evidence["certified"] and not (fit.rule.cuts or fit.rule.cuts_no_target):
         return f"No cut keeps the chance that a new dataset {harm} within {100 * fit.risk:g}%."
     if fit.rule.evidence["certified"]:
-        return f"Certified: the chance that a new dataset like these {harm} is at most {100 * fit.risk:g}%."
+        return f"Certified: the chance that a new dataset like these {harm} at a fitted cut is at most {100 * fit.risk:g}%."
     had = min(fit.rules.set_index("ladder")["datasets"].get(ladder, 0) for ladder in COMBINED)
     return (
         f"Uncertified: a risk of {100 * fit.risk:g}% needs {count(fit.needed, 'dataset')} with retraining, and this "
