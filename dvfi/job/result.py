@@ -14,7 +14,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Failure:
-    """Why a job stopped. Other libraries' messages can quote cells, so only the kind of error and its place are kept."""
+    """Why a job stopped. Other libraries' messages can quote cells, so only the error's kind and place are kept."""
 
     stage: str
     kind: str

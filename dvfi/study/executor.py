@@ -95,7 +95,9 @@ class LocalExecutor:
 
     def _new_pool(self) -> pebble.ProcessPool:
         context: Any = multiprocessing.get_context("spawn")  # forking a process that has threads is not safe
-        return pebble.ProcessPool(self.workers, initializer=_start_worker, context=context)
+        pool = pebble.ProcessPool(self.workers, initializer=_start_worker, context=context)
+        pool.schedule(int)  # the workers start, and import their libraries while the driver opens the store
+        return pool
 
 
 @contextmanager

@@ -58,10 +58,9 @@ class Study:
 def run_study(sweep: Sweep, watcher: Watcher, *, rule: str = "default", force: bool = False) -> Study:
     datasets = _Datasets()
     jobs = _plan(sweep.runs, rule, datasets, watcher)
-    store = open_store()
     with (
         _executor(sweep.execution, len(jobs)) as executor,
-        parent_run(store, "study", _name(jobs), {"plan.json": _plan_file(jobs)}) as parent,
+        parent_run(store := open_store(), "study", _name(jobs), {"plan.json": _plan_file(jobs)}) as parent,
     ):
         earlier = {} if force else finished_runs(store, parent.experiment_id)
         new = [job for key, job in jobs.items() if key not in earlier]

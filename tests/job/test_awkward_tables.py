@@ -87,7 +87,7 @@ def surveys():
 @pytest.mark.parametrize("model", MODELS)
 def test_one_feature_is_enough(tmp_path, model):
     result = completed(*planned(visits()[["dose", "outcome"]], tmp_path, f"model={model}", "scaler=standard"))
-    assert features_of(result).loc["dose", "permutation"] > 0.1
+    assert features_of(result).loc["dose", ["permutation", "shap", "gain", "gini"]].gt(0).all()
 
 
 @pytest.mark.parametrize(("rows", "width"), [(30, 80), pytest.param(300, 2000, marks=pytest.mark.slow)])

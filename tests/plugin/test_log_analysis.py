@@ -128,7 +128,7 @@ def test_autologging_records_none_of_dvfis_own_fits(tracking_uri):
     assert before.data.params
     assert {key: value for key, value in after.data.params.items() if not key.startswith("dvfi.")} == before.data.params
     assert after.data.metrics == before.data.metrics | ours
-    assert after.inputs == before.inputs
+    assert after.inputs.to_dictionary() == before.inputs.to_dictionary()
     np.testing.assert_array_equal(model.predict_proba(TEXT), probabilities)
 
 

@@ -1,0 +1,78 @@
+"""The command's start-up, what a second worker adds to a sweep, and what recording a run costs the driver."""
+
+import os
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from uuid import uuid4
+
+from benchmarks.full_size import DVFI, Cost, cost
+from benchmarks.harness import machine, markdown
+from dvfi.data.prepare import prepare
+from dvfi.data.sources import load
+from dvfi.job.quiet import quietly
+from dvfi.job.run import Job, run, survey_split
+from dvfi.job.survey import rules_to_test
+from dvfi.study.compose import compose_sweep
+from dvfi.tracking.parent import parent_run
+from dvfi.tracking.read import load_findings
+from dvfi.tracking.store import open_store
+
+SEEDS = 4
+RUNS = 5 * SEEDS
+
+
+def command(*words: str, **variables: str) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        return cost(["env", *(f"{name}={value}" for name, value in variables.items()), DVFI, *words], Path(folder))
+
+
+def unheard(stage: str) -> None:
+    pass
+
+
+def driver_seconds() -> tuple[float, float]:
+    """To store one run in SQLite, and to read it back for the study's report."""
+    (settings,) = compose_sweep(["model=nb"]).runs
+    dataset = prepare(load(settings.dataset), settings.dataset, settings.protocol)
+    job = Job(settings, rules_to_test("default"), dataset.fingerprint)
+    with quietly():
+        result = run(dataset, job, survey_split(dataset, job, 1, unheard), 1, unheard)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder}/mlflow.db"
+        with parent_run(store := open_store(), "study", "benchmark", {}) as parent:
+            start = time.perf_counter()
+            for _ in range(RUNS):
+                parent.add(replace(result, token=uuid4().hex))
+            stored = time.perf_counter()
+            for _ in range(RUNS):
+                load_findings(store, parent.stored[job.key][0])
+            return (stored - start) / RUNS, (time.perf_counter() - stored) / RUNS
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        costs = {
+            "`dvfi --help`": command("--help"),
+            "`dvfi run`, compiling its kernels": command("run", NUMBA_CACHE_DIR=cache),
+            "`dvfi run`": command("run", NUMBA_CACHE_DIR=cache),
+        }
+        one, two = (command("run", f"seed=range({SEEDS})", f"n_jobs={n}", NUMBA_CACHE_DIR=cache) for n in (1, 2))
+    costs |= {f"{RUNS} runs, one worker": one, f"{RUNS} runs, two workers": two}
+    print(
+        markdown({"Command": title, "Seconds": each.seconds, "Peak GB": each.peak_gb} for title, each in costs.items())
+    )
+    storing, reading = driver_seconds()
+    print(
+        f"\nTwo workers make {one.seconds / two.seconds:.2f} times the runs per minute of one.",
+        f"Storing a run takes the driver {storing:.3f} s, and reading it back {reading:.3f} s.",
+        f"Projection: with runs of {one.seconds / RUNS:.1f} s, it can feed {one.seconds / RUNS / storing:.0f} workers.",
+        machine("mlflow"),
+        sep="\n",
+    )
+
+
+if __name__ == "__main__":
+    main()
