@@ -10,8 +10,10 @@ from typing import Any
 import pandas as pd
 
 from dvfi.analysis.findings import MEASURES
+from dvfi.text import one_line
 from dvfi.valuation.metrics import METRICS
 
+FEW_SPLITS = 3
 FEW_VALUES = 5
 MANY_VALUES = 20
 RARE = 0.05
@@ -44,29 +46,35 @@ def correlations(features: pd.DataFrame) -> pd.DataFrame:
     return ranked.corr(method="spearman", min_periods=3)[list(MEASURES)]
 
 
-def disagreements(features: pd.DataFrame, n: int = 6) -> pd.DataFrame:
+def disagreements(features: pd.DataFrame, n: int = 3) -> pd.DataFrame:
     """The features that gain and frequency rank furthest apart: `gain_rank`, `frequency_rank` and the likely `reason`.
 
-    Only features that the trees split on are compared, and only those that one of the two puts in its upper half.
+    There are at most `n` that gain favours, and then `n` that frequency does. Only features that the trees split on
+    are compared, and only those that one of the two puts in its upper half.
     """
     used = features[features["frequency"] > 0]
     places = ranks(used)[["gain", "frequency"]].dropna().astype(int)
     gap = places["frequency"] - places["gain"]
     notable = (gap.abs() >= max(2, NOTABLE_GAP * len(used))) & (places.min(axis=1) <= (len(used) + 1) / 2)
-    widest = gap[notable].abs().nlargest(n).index
+    widest = gap[notable & (gap > 0)].nlargest(n).index.append(gap[notable & (gap < 0)].nsmallest(n).index)
     rows = used.set_index("feature").loc[widest].to_dict("index")
     reasons = [_seldom_but_well(row) if gap[name] > 0 else _often_but_weakly(row) for name, row in rows.items()]
     return places.loc[widest].add_suffix("_rank").assign(reason=reasons)
 
 
 def _seldom_but_well(row: Mapping[Hashable, Any]) -> str:
+    doubt = " Its gain is a mean of very few splits, and may be chance." if row["frequency"] <= FEW_SPLITS else ""
+    return _why_seldom(row) + doubt
+
+
+def _why_seldom(row: Mapping[Hashable, Any]) -> str:
     if row["top_share"] >= 1 - RARE:
-        return "It differs in few rows, so trees seldom need it, but it decides those rows."
+        return "It differs in few rows, so trees seldom need it."
     if row["distinct"] <= FEW_VALUES:
-        return f"With {row['distinct']:,.0f} values it offers few places to split, however much each split tells."
+        return f"With {row['distinct']:,.0f} values, it offers few places to split."
     if pd.notna(row["redundant_with"]) and row["redundancy"] >= 0.8:
-        return f'It is much like "{row["redundant_with"]}", which can take its splits.'
-    return "A few splits use up what it tells, and each of them gains much."
+        return f'It is much like "{one_line(row["redundant_with"], 40)}", which can take its splits.'
+    return "A few splits use up what it tells."
 
 
 def _often_but_weakly(row: Mapping[Hashable, Any]) -> str:

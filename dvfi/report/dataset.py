@@ -29,7 +29,7 @@ def dataset_page(
         labels=LABELS,
         warnings=answer.warnings(run),
         guessing=[other.model for other in ranked if not answer.beats_guessing(other.scores, other.majority)],
-        top=answer.top_features(run, 5)["shap"].to_dict(),
+        top=answer.top_features(run, 6)["shap"].to_dict(),
         dropped={rule: answer.dropped_columns(run, rule) for rule in run.rules},
         rankings=sections.rankings(run.features),
         disagreements=relation.disagreements(run.features),

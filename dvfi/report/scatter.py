@@ -28,6 +28,7 @@ _CUTS = {cut.metric: cut.value for cut in PAPER.cuts}
 _OTHER_COV_CUTS = (11.85, 31.3)
 _LARGEST_COV = 1000
 _MODELS = ("xgb", "rf", "lr", "mlp", "nb", REFERENCE_XGB, REFERENCE_RF)  # in the order of the palette
+_SOLID, _HOLLOW = {"markeredgewidth": 0, "zorder": 2.1}, {"markeredgewidth": 1.1, "fillstyle": "none", "zorder": 2}
 _NAMED, _NAMED_BEYOND_CUT, _WORTH_NAMING = 3, 2, 0.01
 
 
@@ -173,6 +174,6 @@ def _marks(sources: Iterable[str]) -> dict[str, dict[str, Any]]:
     places |= {source: next(spare) for source in present if source not in places}
     return {
         source: {"color": style.PALETTE[place], "marker": style.MARKERS[place], "linestyle": "none"}
-        | ({"fillstyle": "none"} if source in (REFERENCE_XGB, REFERENCE_RF) else {"markeredgewidth": 0})
+        | (_HOLLOW if source in (REFERENCE_XGB, REFERENCE_RF) else _SOLID)
         for source, place in sorted(places.items(), key=lambda item: item[1])
     }

@@ -64,6 +64,12 @@ def test_the_reason_for_few_good_splits_follows_the_valuation(columns, reason):
     assert reason in disagreements(table)["reason"]["f0"]
 
 
+@pytest.mark.parametrize(("splits", "doubted"), [(2, True), (20, False)])
+def test_a_high_gain_from_very_few_splits_is_doubted(splits, doubted):
+    found = disagreements(features(3, gain=[3, 2, 1], frequency=[splits, 90, 80]))
+    assert ("may be chance" in found["reason"]["f0"]) is doubted
+
+
 @pytest.mark.parametrize("frequency", [[4, 3, 2, 1], [0, 0, 0, 0]])
 def test_the_same_order_or_no_splits_is_no_disagreement(frequency):
     assert disagreements(features(4, gain=[8, 6, 4, 2], frequency=frequency)).empty

@@ -35,8 +35,18 @@ def test_the_same_findings_give_the_same_bytes(files):
 def test_the_page_opens_with_the_answer(files):
     page = parse(files)
     assert page.select_one("main > *")["id"] == "answer"
-    for words in ("xgb 90.0% weighted F1, against 50.0%", "age60% ward20%", "2 of 4", "bed, sex", "89.6% in place of"):
+    for words in (
+        "xgb 90.0% weighted F1, against 50.0%",
+        "age60.0% ward20.0%",
+        "2 of 4",
+        "bed, sex",
+        "0.4 points lost",
+    ):
         assert words in text(page, "#answer")
+
+
+def test_a_column_that_matters_but_can_go_is_marked(files):
+    assert [entry.span.text for entry in parse(files).select("#answer .entry:has(.hatched)")] == ["bed", "sex"]
 
 
 def test_the_page_loads_nothing_and_its_links_lead_to_its_sections(files):
