@@ -36,7 +36,7 @@ def test_the_page_opens_with_the_answer(files):
     page = parse(files)
     assert page.select_one("main > *")["id"] == "answer"
     for words in (
-        "xgb 90.0% weighted F1, against 50.0%",
+        "XGBoost 90.0% weighted F1, against 50.0%",
         "age60.0% ward20.0%",
         "2 of 4",
         "bed, sex",

@@ -36,7 +36,7 @@ def test_one_dataset_compares_its_models_by_their_mean_over_seeds():
         ["rf", "2", "85.0"],
         ["nb", "1", "40.0"],
     ]
-    assert "Best model lr 90.0%" in text(page, "#answer")
+    assert "Best model lr logistic regression 90.0%" in text(page, "#answer")
     assert "guessing the majority class: nb." in text(page, "#warnings")
     assert "out of memory" in text(page, "#failed")
     table = pd.read_csv(io.BytesIO(files["scores.csv"]))
