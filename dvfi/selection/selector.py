@@ -67,7 +67,8 @@ class ValuationSelector(SelectorMixin, BaseEstimator):
     def _checked(self, X: Any, *, reset: bool) -> Any:
         if not hasattr(X, "columns"):
             if not hasattr(X, "toarray"):
-                X = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+                array = np.asarray(X)
+                X = np.asarray(X, dtype=object) if array.dtype.kind == "U" else array  # beside text, 1 must not be "1"
             # scikit-learn's own messages for these two would quote the cells.
             if X.ndim != 2:
                 raise InputError(f"X has the shape {X.shape}. Reshape your data into rows and columns.")

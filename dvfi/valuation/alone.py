@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dvfi.data.features import Feature
 from dvfi.data.table import Codes
-from dvfi.valuation.bins import Bins, bin_of_level, fine_bin_count
+from dvfi.valuation.bins import MAX_BINS, Binned, fine_bin_count
 from dvfi.valuation.groups import DesignEffect
-from dvfi.valuation.information import Information, measure
-from dvfi.valuation.spread import Counts
+from dvfi.valuation.information import Floats, Information, measure
 
 
 @dataclass(frozen=True)
@@ -22,27 +21,29 @@ class Alone:
     fine: Information
 
     @classmethod
-    def measure(
-        cls,
-        features: Sequence[Feature],
-        counts: Sequence[Counts],
-        coarse: Sequence[Bins],
-        y: Codes,
-        groups: Codes | None,
-    ) -> Self:
+    def measure(cls, features: Sequence[Binned], n_coarse: int, y: Codes, groups: Codes | None) -> Self:
         n_classes, effect = int(y.max()) + 1, DesignEffect(groups, y)
-        offsets = y.astype(np.intp) * 256
+        offsets = y.astype(np.intp) * (MAX_BINS + 1)
+        coarse, fine = [], []
+        for binned in features:
+            in_rows = binned.of_level.take(binned.feature.codes)
+            finest = np.bincount(offsets + in_rows, minlength=(MAX_BINS + 1) * n_classes).reshape(n_classes, -1).T
+            for told, n_bins in ((coarse, n_coarse), (fine, fine_bin_count(len(y)))):
+                pooled = binned.pooled(n_bins)
+                table = np.zeros((n_bins + 1, n_classes), dtype=np.intp)
+                np.add.at(table, pooled, finest)
+                told.append(measure(table[None, None], np.array([effect(pooled[in_rows[effect.rows]])])))
+        return cls(Information.join(coarse), Information.join(fine))
 
-        def told(feature: Feature, bins: Bins) -> Information:
-            in_rows = bins.take(feature.codes)
-            table = np.bincount(offsets + in_rows, minlength=256 * n_classes).reshape(n_classes, 256)
-            return measure(table.T[None, None, : int(bins.max()) + 1], np.array([effect(in_rows)]))
+    def __getitem__(self, features: NDArray[np.intp]) -> "Alone":
+        return Alone(self.coarse[features], self.fine[features])
 
-        in_coarse, in_fine = [], []
-        for feature, count, bins in zip(features, counts, coarse, strict=True):
-            in_coarse.append(told(feature, bins))
-            pooled = np.count_nonzero(count) > np.count_nonzero(np.bincount(bins, count))
-            in_fine.append(
-                told(feature, bin_of_level(feature, count, fine_bin_count(len(y)))) if pooled else in_coarse[-1]
-            )
-        return cls(Information.join(in_coarse), Information.join(in_fine))
+    def at_least(self) -> Floats:
+        """What each feature tells beyond doubt, in whichever bins show more."""
+        n_tests = len(self.coarse.observed)
+        return np.maximum(self.coarse.overall().at_least(n_tests), self.fine.overall().at_least(n_tests))[:, 0]
+
+    def p_values(self) -> Floats:
+        """The smaller of the two tests, doubled where they really are two (Bonferroni)."""
+        n_tests = np.where(np.isclose(self.coarse.chance, self.fine.chance).all(1), 1, 2)
+        return np.minimum(n_tests * np.minimum(self.coarse.p_values(), self.fine.p_values()), 1)

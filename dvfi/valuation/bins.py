@@ -1,33 +1,67 @@
-"""Levels pooled into a few bins of about equal weight, so that tables of counts stay well filled."""
+"""Levels pooled into bins of about equal weight, so that tables of counts stay well filled."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dvfi.data.features import Feature
+from dvfi.data.table import Kind, Rows
 from dvfi.valuation.spread import Counts
 
 Bins = NDArray[np.uint8]
 
+MAX_BINS = 240  # divides evenly into each coarser number of bins
 
-def bin_of_level(feature: Feature, counts: Counts, n_bins: int) -> Bins:
-    """Each level's bin, from 0 to `n_bins`, which is at most 255. Missing cells have the last bin to themselves.
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """A feature in its finest bins, from which all coarser ones are pooled. The last bin is for missing cells."""
+
+    feature: Feature
+    of_level: Bins
+    counts: Counts  # of each bin
+    distinct: int  # levels in use
+
+    @classmethod
+    def of(cls, feature: Feature, counts: Counts) -> Self:
+        of_level = _pool(counts, feature.missing, MAX_BINS)
+        in_bins = np.bincount(of_level, counts, MAX_BINS + 1).astype(np.intp)
+        return cls(feature, of_level, in_bins, int(np.count_nonzero(counts)))
+
+    @property
+    def ordered(self) -> bool:
+        """Whether ranks mean anything. A category's come from its spelling."""
+        return self.feature.kind is not Kind.CATEGORY or self.distinct <= 2
+
+    def pooled(self, n_bins: int) -> Bins:
+        """For each of the finest bins, its place among `n_bins`."""
+        return _pool(self.counts, MAX_BINS, n_bins)
+
+    def in_rows(self, rows: Rows, n_bins: int) -> Bins:
+        return self.pooled(n_bins).take(self.of_level.take(self.feature.codes.take(rows)))
+
+
+def _pool(counts: Counts, missing: int | None, n_bins: int) -> Bins:
+    """Each level's bin, from 0 to `n_bins`. Missing cells have the last bin to themselves.
 
     Levels stay apart if they are few enough. Otherwise neighbours share a bin, and a very common level, such as the
     zero of an amount, weighs as one bin so that the other bins are left for the other levels.
     """
     weights = counts.astype(np.float64)
-    if feature.missing is not None:
-        weights[feature.missing] = 0
-    if np.count_nonzero(weights) <= n_bins:
-        bins = np.maximum(np.cumsum(weights > 0) - 1, 0)
+    if missing is not None:
+        weights[missing] = 0
+    if np.count_nonzero(weights > 0) <= n_bins:
+        bins = np.maximum(np.cumsum(weights > 0) - 1, 0).astype(np.uint8)
     else:
         while weights.max() > 1.05 * (cap := weights.sum() / n_bins):
             np.minimum(weights, cap, out=weights)
-        bins = np.minimum((np.cumsum(weights) - weights / 2) / cap, n_bins - 1)
-    pooled = bins.astype(np.uint8)
-    if feature.missing is not None:
-        pooled[feature.missing] = n_bins
-    return pooled
+        edges = np.searchsorted(np.cumsum(weights) - weights / 2, cap * np.arange(1, n_bins))
+        bins = np.repeat(np.arange(n_bins, dtype=np.uint8), np.diff(edges, prepend=0, append=len(weights)))
+    if missing is not None:
+        bins[missing] = n_bins
+    return bins
 
 
 def coarse_bin_count(n_rows: int) -> int:
@@ -37,4 +71,4 @@ def coarse_bin_count(n_rows: int) -> int:
 
 def fine_bin_count(n_rows: int) -> int:
     """Bins for a feature on its own: about 20 rows each."""
-    return int(np.clip(n_rows // 20, 8, 255))
+    return int(np.clip(n_rows // 20, 8, MAX_BINS))

@@ -26,5 +26,5 @@ METRICS: dict[str, Metric] = {
     "conditional_p_value": Metric("Conditional p-value", "high", needs_target=True),
     "class_information": Metric("Class-balanced information", "low", needs_target=True),
     "pair_information": Metric("Information in a pair", "low", needs_target=True),
-    "stake": Metric("Information at stake", "low", needs_target=True),
+    "stake": Metric("Stake", "low", needs_target=True),
 }

@@ -25,13 +25,13 @@ class Pairs:
         self.bins, self.y = bins, y.astype(np.intp)
         self.width, self.class_counts = int(bins.max()) + 1, np.bincount(y)
         effect = DesignEffect(groups, y)
-        self.inflation = np.array([effect(row) for row in bins])
-        self.alone = self._within(np.arange(len(bins)), np.zeros_like(self.y), 1, self.inflation)
+        self.inflation = np.array([effect(row[effect.rows]) for row in bins])
+        self.alone = self._within(np.arange(len(bins)), np.zeros_like(self.y), 1)
         self.cost = len(y) + 10 * self.width**2 * len(self.class_counts)  # of one pair, in rows counted
 
     def given(self, features: Indices, other: int) -> Information:
         """What each of `features` tells among rows that share a bin of `other`."""
-        return self._within(features, self.bins[other].astype(np.intp), self.width, self.inflation)
+        return self._within(features, self.bins[other].astype(np.intp), self.width)
 
     def suspects(self) -> list[tuple[int, int]]:
         """The pairs most likely to matter only together, found among all pairs by matrix products.
@@ -59,7 +59,7 @@ class Pairs:
             partner[block], strength[block] = between.argmax(1), between.max(1)
         return [(int(f), int(partner[f])) for f in np.argsort(-strength, kind="stable")[:MAX_SUSPECTS]]
 
-    def _within(self, features: Indices, strata: Indices, n_strata: int, inflation: NDArray[np.float64]) -> Information:
+    def _within(self, features: Indices, strata: Indices, n_strata: int) -> Information:
         n_classes = len(self.class_counts)
         step = max(1, _MAX_TABLE_CELLS // (n_strata * self.width * n_classes))
         parts = []
@@ -67,5 +67,5 @@ class Pairs:
             block = features[start : start + step]
             tables = cross(self.bins[block], self.width, strata * n_classes + self.y, n_strata * n_classes)
             tables = tables.reshape(len(block), self.width, n_strata, n_classes).swapaxes(1, 2)
-            parts.append(measure(tables, inflation[block]))
+            parts.append(measure(tables, self.inflation[block]))
         return Information.join(parts)

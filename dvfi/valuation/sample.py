@@ -8,6 +8,8 @@ from dvfi.data.table import Codes, Rows
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 CLASS_FLOOR = 500
+MAX_COMPARED_CELLS = 200_000_000
+MIN_STEPS = 8
 
 
 def content_order(columns: Sequence[Codes]) -> Rows:
@@ -18,6 +20,11 @@ def content_order(columns: Sequence[Codes]) -> Rows:
         hashes *= _MULTIPLIER
     hashes ^= hashes >> np.uint64(32)
     return np.argsort(hashes * _MULTIPLIER)
+
+
+def steps_within_budget(cells: int) -> int:
+    """How many features can be compared with all the others, if doing so for one reads this many cells."""
+    return max(MIN_STEPS, MAX_COMPARED_CELLS // cells)
 
 
 def evenly(rows: Rows, size: int) -> Rows:

@@ -12,6 +12,7 @@ from dvfi.data.labelled import Labelled, label
 from dvfi.data.options import TableOptions
 from dvfi.data.read import from_frame
 from dvfi.data.table import Codes, Kind, narrow
+from dvfi.valuation.bins import Binned
 from dvfi.valuation.duplicates import find_duplicates
 from dvfi.valuation.metrics import METRICS
 from dvfi.valuation.redundancy import redundancy
@@ -20,13 +21,14 @@ from dvfi.valuation.sample import content_order
 from dvfi.valuation.spread import spread
 
 _OTHER_FEATURES = ["duplicate_of", "redundant_with", "given", "partner"]
-_COLUMNS = ["column", "kind", *METRICS, "distinct", "leak", *_OTHER_FEATURES]
+_COLUMNS = ["column", "kind", *METRICS, "distinct", "overlap", "leak", *_OTHER_FEATURES]
 # What a feature that was compared with no other adds to them: an identifier, a constant or a duplicate.
 _ADDS_NOTHING = {
     "conditional_information": 0,
     "conditional_p_value": 1,
     "class_information": 0,
     "pair_information": 0,
+    "overlap": 0,
     "stake": 0,
 }
 
@@ -87,12 +89,13 @@ def value_features(
     order = content_order(
         [features[i].codes for i in usable] + [c for c in (y, groups) if c is not None] or [features[0].codes]
     )
+    binned = [Binned.of(feature, count) for feature, count in zip(features, counts, strict=True)]
     if len(usable):
-        frame = frame.join(redundancy([features[i] for i in usable], [counts[i] for i in usable], order))
+        frame = frame.join(redundancy([binned[i] for i in usable], order))
     if y is not None:
-        frame = frame.join(relevance(features, counts, usable, y, groups, order))
+        frame = frame.join(relevance(binned, usable, y, groups, order))
 
-    frame = frame.reindex(index=index, columns=_COLUMNS + [c for c in frame if c.startswith("_")])
+    frame = frame.reindex(index=index, columns=_COLUMNS)
     frame = frame.fillna({"redundancy": frame["duplicate_of"].notna().astype(float), "novelty": 0, "leak": False})
     frame = frame if y is None else frame.fillna(_ADDS_NOTHING)
     return frame.astype(dict.fromkeys(METRICS, float) | dict.fromkeys(_OTHER_FEATURES, "str") | {"leak": bool})
