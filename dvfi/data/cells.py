@@ -30,7 +30,7 @@ _TYPEWRITER = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
 def as_mask(flags: pa.Array) -> Mask:
-    return flags.fill_null(False).to_numpy(zero_copy_only=False)
+    return (flags.fill_null(False) if flags.null_count else flags).to_numpy(zero_copy_only=False)
 
 
 def present(text: pa.Array) -> Mask:

@@ -14,13 +14,15 @@ from dvfi.data.numbers import CLOCK, microseconds
 Moments = NDArray[np.datetime64]
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+CALENDAR_WORDS = _MONTHS + _WEEKDAYS
 _NAME = (
     r"(?P<month>(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?))\.?"
 )
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _FULL_YEAR, _ORDINAL = r"(?P<year>\d{4})", r"(?:st|nd|rd|th|\.)?"
-_WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_WEEKDAY = rf"(?:(?i:{'|'.join(_WEEKDAYS)})[a-z]*,? )?"
 _TIME = rf"(?:(?:[T:]|,? +){CLOCK} ?(?:Z|[A-Z]{{3,4}})? ?(?:[-+]\d\d(?::?\d\d){{0,2}})?)?"
 
 _EITHER_ORDER = rf"{_DAY}(?:[-/]|\. ?){_MONTH}(?:[-/]|\. ?){_YEAR}"

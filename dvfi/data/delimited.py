@@ -24,7 +24,7 @@ from dvfi.errors import InputError
 from dvfi.threads import thread_map
 
 SEPARATORS = ",;\t|"
-_BLOCK_BYTES = 16 << 20
+_BLOCK_BYTES = 4 << 20
 _SNIFFED_CHARACTERS = 8_000
 
 

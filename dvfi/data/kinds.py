@@ -109,7 +109,7 @@ def _form(cells: Cells) -> Form:
         return Form.NUMBERS
     if cells.is_dated:
         return Form.DATES
-    if cells.have_digits:
+    if cells.may_be_measured:
         if _mostly(cells, cells.numbers.values, cells.numbers.bounds):
             return Form.CODES if cells.are_codes else Form.NUMBERS
         if _mostly(cells, cells.dates.values):
@@ -221,6 +221,5 @@ def _numeric_kind(cells: Cells) -> Kind:
 
 def _text_identifies(cells: Cells) -> bool:
     distinct = len(cells.text.drop_null().unique())
-    return distinct >= 3 and text_identifies(
-        cells.raw.name, distinct, int(cells.counts[present(cells.text)].sum()), len(cells.raw.codes)
-    )
+    filled = int(cells.counts[present(cells.text)].sum())
+    return distinct >= 3 and text_identifies(cells.raw.name, distinct, filled, len(cells.raw.codes))

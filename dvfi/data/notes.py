@@ -43,7 +43,7 @@ def _on_dates(cells: Cells, reading: Reading) -> str | None:
 
 
 def _on_text(cells: Cells, reading: Reading) -> str | None:
-    if cells.have_digits:
+    if cells.may_be_measured:
         strays = cells.strays(cells.numbers.values)
         if strays.any() and (~np.isnan(cells.numbers.values)).sum() >= max(10, 2 * strays.sum()):
             return (

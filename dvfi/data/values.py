@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from dvfi.data import cells
 from dvfi.data.cells import Floats, Mask
-from dvfi.data.dates import Dates, dates_from_numbers, read_dates
+from dvfi.data.dates import CALENDAR_WORDS, Dates, dates_from_numbers, read_dates
 from dvfi.data.numbers import Numbers, are_codes, read_hours, read_numbers, spell_numbers
 from dvfi.data.raw import LARGEST_EXACT, RawColumn
 from dvfi.data.table import MISSING, Column, Kind, narrow
+
+_MEASURED = rf"^\d|^[-+]?(?i:inf)|^(?:[^A-Za-z]|(?i:{'|'.join(CALENDAR_WORDS)})).*\d"
 
 
 class Form(StrEnum):
@@ -65,9 +67,9 @@ class Cells:
         return cells.without_markers(self.text, cells.MARKERS + cells.MARKER_WORDS)
 
     @cached_property
-    def have_digits(self) -> bool:
-        """Whether any cell could be a number, a time or a date."""
-        return any(cells.matches(part, r"\d|^[-+]?(?i:inf)$").any() for part in (self.unmarked[:16], self.unmarked))
+    def may_be_measured(self) -> bool:
+        """Whether any cell could be a number, a time or a date: one small pattern, which spares most text the rest."""
+        return bool(cells.matches(self.unmarked, _MEASURED).any())
 
     @cached_property
     def is_numeric(self) -> bool:
