@@ -41,6 +41,8 @@ def main(arguments: Namespace) -> int:
     reshaping = Reshaping.of(labelled, spec)
     reshaped = reshaping.apply(labelled)
     valued = replace(reshaped, table=reshaped.table.without(reshaping.drop_later))
+    if not valued.table.columns:
+        raise InputError("No column is left to value, since drop_later lists them all. Take one off the list.")
     verdicts = _with_inputs(select_columns(valued, rule).to_dict("records"), reshaped, reshaping)
     answer: dict[str, Any] = {
         "rows": valued.table.n_rows,

@@ -141,7 +141,10 @@ def _parse(data: bytes, start: int, separator: str, names: list[str]) -> tuple[R
             invalid_row_handler=lambda row: "skip" if _is_blank(row.text, separator) else "error",
         ),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(positions, pa.dictionary(pa.int32(), pa.string())), check_utf8=False
+            column_types=dict.fromkeys(positions, pa.dictionary(pa.int32(), pa.string())),
+            check_utf8=False,
+            null_values=[""],  # so that empty cells, half of a sparse table, are not hashed
+            strings_can_be_null=True,
         ),
     )
     # Each column's wide codes are freed as soon as it has narrow ones.

@@ -42,9 +42,13 @@ class RawColumn:
 
     @classmethod
     def from_coded(cls, name: str, coded: pa.DictionaryArray | pa.ChunkedArray) -> Self:
+        """From distinct cells and their codes. A null code, which only text may have, is an empty cell."""
         if isinstance(coded, pa.ChunkedArray):
             coded = coded.combine_chunks()
-        return cls(name, narrow(coded.indices.to_numpy(), len(coded.dictionary)), coded.dictionary)
+        codes, cells = coded.indices, coded.dictionary
+        if codes.null_count:
+            codes, cells = codes.fill_null(len(cells)), pa.concat_arrays([cells, pa.array([""])])
+        return cls(name, narrow(codes.to_numpy(), len(cells)), cells)
 
     @classmethod
     def from_objects(cls, name: str, values: Sequence[Any]) -> Self:
