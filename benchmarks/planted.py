@@ -18,6 +18,7 @@ SCORES = {"f1_weighted": 0.9, "f1_macro": 0.8, "log_loss": 0.3}
 GUESSING = {"f1_weighted": 0.5, "f1_macro": 0.4, "log_loss": 0.69}
 
 _TREES = {"gain": "xgb", "cover": "xgb", "frequency": "xgb", "gini": "rf"}
+_UNREAD = {f"reason_{place}": "A real run stores about this many other columns." for place in range(20)}
 _REFERENCES = {"xgb": REFERENCE_XGB, "rf": REFERENCE_RF}
 
 
@@ -71,12 +72,13 @@ class Planted:
 
     def result(self, model: str = "xgb", seed: int = 0) -> Result:
         """What a run would hand to the store, down to the format tag."""
+        features = self.features(model, seed).assign(**_UNREAD)
         return Result(
             f"synthetic_{self.number:03} {model}",
             tags={f"dvfi.{key}": value for key, value in self.identity(model).items()} | {"dvfi.format": str(FORMAT)},
             params={"seed": str(seed), "rows.train": str(self.train_rows)},
             metrics=SCORES | {f"majority_{name}": value for name, value in GUESSING.items()},
-            files={FEATURES: self.features(model, seed).to_parquet(index=False), LADDER: csv_bytes(self.ladder(seed))},
+            files={FEATURES: features.to_parquet(index=False), LADDER: csv_bytes(self.ladder(seed))},
         )
 
 

@@ -41,8 +41,7 @@ def check_claims(agreement: pd.DataFrame, published: pd.DataFrame, *, tolerance:
     return pd.DataFrame(rows, columns=["claim", "verdict", "evidence"])
 
 
-def measure_name(measure: str) -> str:
-    """As it is written within a sentence."""
+def _name(measure: str) -> str:
     return {"shap": "SHAP", "gini": "Gini"}.get(measure, measure)
 
 
@@ -50,7 +49,7 @@ def _pair_claims(agreement: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
     """Two measures are a pair if each ranks features more like the other than like any third."""
     known = agreement.dropna(subset="correlation").set_index(["measure", "other"])["correlation"]
     for pair in PAIRS:
-        claim = f"One pair is {_title(pair)}"
+        claim = f"{pair[0].capitalize()} pairs with {_name(pair[1])}"
         rivals = known[[len(set(pair) & set(other)) == 1 for other in known.index]]
         if pair not in known.index or rivals.empty:
             yield claim, "untested", "No dataset has enough features that differ in importance."
@@ -62,7 +61,7 @@ def _pair_claims(agreement: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
 
 
 def _title(pair: tuple[str, str]) -> str:
-    return " and ".join(map(measure_name, pair))
+    return " and ".join(map(_name, pair))
 
 
 def _negative_claim(negative: pd.DataFrame, tolerance: float, risk: float) -> tuple[str, str]:
@@ -71,7 +70,7 @@ def _negative_claim(negative: pd.DataFrame, tolerance: float, risk: float) -> tu
     rates = negative["harmed"] / negative["datasets"]
     worst = negative.loc[rates.idxmax()]
     return "holds" if rates.max() <= risk else "fails", (
-        f"Such features hold over {tolerance:.0%} of the {measure_name(worst['measure'])} importance "
+        f"Such features hold over {tolerance:.0%} of the {_name(worst['measure'])} importance "
         f"in {worst['harmed']} of the {worst['datasets']} datasets that have any."
     )
 

@@ -9,6 +9,7 @@ dataset with probability at most `risk`. Cuts are returned as column numbers.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -91,7 +92,12 @@ def leave_one_out(losses: ArrayLike, *, tolerance: float, risk: float = 0.1) -> 
 
 
 def _resamples(values: NDArray[Any]) -> NDArray[Any]:
-    return values[np.random.default_rng(0).integers(len(values), size=(RESAMPLES, len(values)))]
+    return values[_draws(len(values))]
+
+
+@lru_cache(maxsize=16)
+def _draws(n: int) -> NDArray[np.int64]:
+    return np.random.default_rng(0).integers(n, size=(RESAMPLES, n))
 
 
 def _failures_allowed(n: int, risk: float) -> int:

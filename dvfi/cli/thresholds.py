@@ -1,5 +1,6 @@
 """`dvfi thresholds`."""
 
+import gc
 import shlex
 from argparse import Namespace
 from pathlib import Path
@@ -16,6 +17,8 @@ def main(arguments: Namespace) -> int:
     output = Path(arguments.output) if arguments.output else None
     if output and (output.suffix.lower() != ".json" or not output.parent.is_dir()):
         raise InputError(f"Cannot write the rule to {output}. Name a .json file in a folder that exists.")
+    # MLflow makes millions of objects to list runs. At Python's usual pace, collecting them takes as long again.
+    gc.set_threshold(200_000)
     with console(stderr=True).status("Reading the runs, and fitting"):
         analysis = run_thresholds(arguments.experiment, risk=arguments.risk, tolerance=arguments.tolerance)
     rule = rule_json(analysis.thresholds)

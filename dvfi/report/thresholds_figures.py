@@ -12,8 +12,9 @@ from dvfi.analysis.importance_lost import ALL_KINDS
 from dvfi.analysis.retraining import PUBLISHED
 from dvfi.analysis.thresholds import Thresholds
 from dvfi.report.page import MINUS, MISSING
+from dvfi.report.scatter import TITLES
 from dvfi.report.style import BLUE, INK, LINE, MARKERS, MUTED, ORANGE, PALETTE, SHADE, VERMILION, new_figure, png, tidy
-from dvfi.report.thresholds_text import ladder_name, measure_title
+from dvfi.report.thresholds_text import ladder_name
 from dvfi.selection.rule import PAPER, Cut
 from dvfi.text import one_line
 from dvfi.valuation.metrics import METRICS
@@ -33,7 +34,7 @@ def prediction_figure(fit: Thresholds) -> bytes:
     margins = {"left": 0.18, "right": 0.99, "top": 1 - 0.75 / height, "bottom": 0.1 / height, "wspace": 0.28}
     left, right = figure.subplots(1, 2, gridspec_kw=margins)
     _heatmap(left, by_metric.rename(index=lambda metric: METRICS[metric].label), "Each metric with each measure")
-    _heatmap(right, half.combine_first(half.T).reindex(MEASURES).rename(index=measure_title), "The measures together")
+    _heatmap(right, half.combine_first(half.T).reindex(MEASURES).rename(index=TITLES), "The measures together")
     right.set_ylim(left.get_ylim())
     return png(figure)
 
@@ -55,7 +56,7 @@ def loss_figure(fit: Thresholds) -> bytes:
             label = one_line(ladder_name(ladder), 30)
             axes.plot(means["share_dropped"], means[column], marker + line, c=colour, ms=size, lw=1.3, label=label)
             axes.plot(chosen["share_dropped"], chosen[column], "o", ms=13, mfc="none", mec=colour, mew=1.3)
-    titles = ("Mean loss, in points of weighted F1", f"Datasets that lose over {fit.tolerance:g}")
+    titles = ("Mean loss, in points of weighted F1", "Datasets that lose more than the tolerance")
     for axes, title, limit, name in zip(panels, titles, (fit.tolerance, fit.risk), ("tolerance", "risk"), strict=True):
         tidy(axes)
         axes.set_title(title, loc="left", fontsize=10.5, color=INK)
@@ -65,6 +66,7 @@ def loss_figure(fit: Thresholds) -> bytes:
         axes.text(1, limit, name, transform=axes.get_yaxis_transform(), ha="right", va="bottom", size=8.5, color=MUTED)
     # One rule can lose a hundred times what another does.
     panels[0].set_yscale("symlog", linthresh=1, linscale=1.5)
+    panels[0].autoscale_view()
     low, high = panels[0].get_ylim()
     ticks = [tick for tick in (-5, -1, -0.5, 0, 0.5, 1, 2, 5, 10, 20, 50, 100) if low <= tick <= high]
     panels[0].set_yticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -101,7 +103,7 @@ def _heatmap(axes: Axes, table: pd.DataFrame, title: str) -> None:
     for (row, column), value in np.ndenumerate(values):
         text = MISSING if np.isnan(value) else f"{round(value, 2) + 0:.2f}".replace("-", MINUS)
         axes.text(column, row, text, ha="center", va="center", size=8.5, color="white" if abs(value) > 0.7 else INK)
-    axes.set_xticks(range(len(MEASURES)), map(measure_title, MEASURES))
+    axes.set_xticks(range(len(MEASURES)), [TITLES[measure] for measure in MEASURES])
     axes.set_yticks(range(len(table)), table.index)
     axes.tick_params(length=0, labelsize=8, labelcolor=INK, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)

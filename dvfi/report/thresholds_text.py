@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from dvfi.analysis.claims import measure_name
+from dvfi.analysis.conformal import exceeds
 from dvfi.analysis.findings import MEASURES
 from dvfi.analysis.importance_lost import ALL_KINDS
 from dvfi.analysis.pool import left_out_text
 from dvfi.analysis.retraining import PUBLISHED
 from dvfi.analysis.thresholds import COMBINED, Thresholds
 from dvfi.report.page import MISSING, count, number, percent, points
+from dvfi.report.scatter import TITLES
 from dvfi.valuation.metrics import METRICS
 
 Row = Mapping[Hashable, Any]
@@ -54,19 +55,21 @@ def answer(fit: Thresholds) -> list[str]:
             effect = _effect("Fitted without the dataset that it is tried on, this", rules[ladder])
             lines.append(f"{case}, drop features with {limits}. {effect}".strip())
         else:
-            lines.append(f"{case}, there is no safe threshold: only identifiers, constants and duplicates go.")
+            why = _why_none(fit, ladder)
+            lines.append(f"{case}, there is no safe threshold{why}. Only identifiers, constants and duplicates go.")
     return lines + ([_effect("The published rule", rules[PUBLISHED])] if PUBLISHED in rules else [])
 
 
 def guarantee(fit: Thresholds) -> str:
     harm = f"loses over {fit.tolerance:g} point{'s' * (fit.tolerance != 1)} of weighted F1"
+    risk = f"{100 * fit.risk:g}%"
     if fit.rule.evidence["certified"] and not (fit.rule.cuts or fit.rule.cuts_no_target):
-        return f"No cut keeps the chance that a new dataset {harm} within {100 * fit.risk:g}%."
+        return f"No cut keeps the chance that a new dataset {harm} within {risk}."
     if fit.rule.evidence["certified"]:
-        return f"Certified: the chance that a new dataset like these {harm} at a fitted cut is at most {100 * fit.risk:g}%."
+        return f"Certified: the chance that a new dataset like these {harm} at a fitted cut is at most {risk}."
     had = min(fit.rules.set_index("ladder")["datasets"].get(ladder, 0) for ladder in COMBINED)
     return (
-        f"Uncertified: a risk of {100 * fit.risk:g}% needs {count(fit.needed, 'dataset')} with retraining, and this "
+        f"Uncertified: a risk of {risk} needs {count(fit.needed, 'dataset')} with retraining, and this "
         f"has {had}." + f" Each cut is only the boldest at which none of them {harm}." * bool(had)
     )
 
@@ -117,7 +120,7 @@ def cuts_table(fit: Thresholds, form: str = "absolute", kind: str = ALL_KINDS, *
         f"By importance. The boldest cut on one metric that loses at most {100 * fit.importance_tolerance:g}% of a "
         f"measure{'; in brackets, the features dropped' * shares}. * is uncertified."
     )
-    return Table(caption, ["Drop if", *map(measure_title, MEASURES)], rows)
+    return Table(caption, ["Drop if", *(TITLES[measure] for measure in MEASURES)], rows)
 
 
 def published_table(fit: Thresholds) -> Table:
@@ -128,7 +131,7 @@ def published_table(fit: Thresholds) -> Table:
         [
             [
                 names[row["rule"]],
-                measure_title(row["measure"]),
+                TITLES[row["measure"]],
                 *(percent(row[name], 0) for name in ("share_dropped", "mean_loss", "worst_loss")),
                 _harmed(row),
             ]
@@ -140,7 +143,10 @@ def published_table(fit: Thresholds) -> Table:
 
 def claims_table(fit: Thresholds) -> Table:
     return Table(
-        "The paper's other claims.", ["Claim", "Verdict", "Evidence"], fit.claims.to_numpy().tolist(), labels=3
+        "What the paper claims besides its rule.",
+        ["Claim", "Verdict", "Evidence"],
+        fit.claims.to_numpy().tolist(),
+        labels=3,
     )
 
 
@@ -153,9 +159,10 @@ def datasets_table(fit: Thresholds) -> Table:
     )
 
 
-def measure_title(measure: str) -> str:
-    name = measure_name(measure)
-    return name[0].upper() + name[1:]
+def _why_none(fit: Thresholds, ladder: str) -> str:
+    mildest = fit.curves[fit.curves["ladder"] == ladder].drop_duplicates("dataset")
+    harmed = exceeds(mildest["f1_weighted_loss"], fit.tolerance).sum()
+    return f", as the mildest cut harms {harmed} of {count(len(mildest), 'dataset')}" if harmed else ""
 
 
 def _side(metric: str, cut: float) -> str:

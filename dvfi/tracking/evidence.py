@@ -2,8 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,7 +11,7 @@ import pyarrow.csv
 import pyarrow.parquet
 from mlflow.entities import Run, ViewType
 
-from dvfi.analysis.evidence import FEATURE_COLUMNS, LADDER_COLUMNS, SCORES, Evidence
+from dvfi.analysis.evidence import FEATURE_COLUMNS, LADDER_COLUMNS, NEEDED_COLUMNS, SCORES, Evidence
 from dvfi.errors import InputError, did_you_mean
 from dvfi.job.files import FEATURES, LADDER
 from dvfi.job.result import FORMAT
@@ -32,24 +31,29 @@ def load_evidence(experiments: Sequence[str] = (), store: Store | None = None) -
     """The whole dvfi runs of the named experiments, or of all, with a count of the others."""
     store = store or open_store(create=False)
     left_out: Counter[str] = Counter()
-    runs, rows, features, ladders = [], [], [], []
     with explained(store.uri, "read"):
-        for experiment_id in _experiment_ids(store, [experiments] if isinstance(experiments, str) else experiments):
-            for run in store.runs(experiment_id, view=ViewType.ALL):
-                if _is_a_command(run):
-                    continue
-                if reason := _why_left_out(run):
-                    left_out[reason] += 1
-                else:
-                    runs.append(run)
-        for run, tables in zip(runs, thread_map(partial(_tables, store), runs, _DOWNLOADS), strict=True):
-            if tables:
-                rows.append(_summary(run))
-                features += tables[:1]
-                ladders += tables[1:]
+        # The runs come a page at a time, so one page's files are read while the store finds the next.
+        runs = _whole_runs(store, experiments, left_out)
+        read = thread_map(lambda run: (_summary(run), _tables(store, run)), runs, _DOWNLOADS)
+        left_out += Counter(unreadable=sum(not tables for _, tables in read))
+        return Evidence(
+            runs=pd.DataFrame([summary for summary, tables in read if tables]),
+            features=_stacked([tables[FEATURES] for _, tables in read if tables]),
+            ladders=_stacked([tables[LADDER] for _, tables in read if LADDER in tables]),
+            left_out=dict(left_out),
+        )
+
+
+def _whole_runs(store: Store, experiments: Sequence[str], left_out: Counter[str]) -> Iterator[Run]:
+    """The others are counted in `left_out`."""
+    for experiment_id in _experiment_ids(store, experiments):
+        for run in store.runs(experiment_id, view=ViewType.ALL):
+            if _is_a_command(run):
+                continue
+            if reason := _why_left_out(run):
+                left_out[reason] += 1
             else:
-                left_out["unreadable"] += 1
-        return Evidence(pd.DataFrame(rows), _stacked(features), _stacked(ladders), dict(left_out))
+                yield run
 
 
 def _experiment_ids(store: Store, names: Sequence[str]) -> list[str]:
@@ -99,26 +103,28 @@ def _summary(run: Run) -> dict[str, Any]:
     }
 
 
-def _tables(store: Store, run: Run) -> list[pa.Table]:
-    """The run's features, then its ladder if it has one. Nothing, if a file is lost or damaged."""
-    tables = []
+def _tables(store: Store, run: Run) -> dict[str, pa.Table]:
+    """The run's features, and its ladder if it has one. Nothing, if a file is lost or damaged."""
+    tables = {}
     for name, parse in ((FEATURES, _parse_features), (LADDER, _parse_ladder)):
         try:
             table = parse(pa.BufferReader(read_artifact(store, run, name)))
         except FileNotFoundError:
             break
         if table is None:
-            return []
-        tables.append(table.append_column("run_id", pa.repeat(run.info.run_id, len(table))))
+            return {}
+        tables[name] = table.append_column("run_id", pa.repeat(run.info.run_id, len(table)))
     return tables
 
 
 def _parse_features(file: pa.BufferReader) -> pa.Table | None:
     try:
-        table = pyarrow.parquet.ParquetFile(file).read(use_threads=False).replace_schema_metadata()
+        parquet = pyarrow.parquet.ParquetFile(file)
+        wanted = [name for name in parquet.schema.names if name in FEATURE_COLUMNS]
+        table = parquet.read(wanted, use_threads=False).replace_schema_metadata()
     except (pa.ArrowException, OSError):
         return None
-    return table if len(table) and set(FEATURE_COLUMNS) <= set(table.schema.names) else None
+    return table if len(table) and NEEDED_COLUMNS.issubset(wanted) else None
 
 
 def _parse_ladder(file: pa.BufferReader) -> pa.Table | None:
