@@ -20,6 +20,7 @@ from dvfi.data import limits
 from dvfi.data.formats import extension, open_bytes
 from dvfi.data.header import HEAD_ROWS, find_header
 from dvfi.data.raw import RawColumn, RawTable
+from dvfi.data.wording import counted
 from dvfi.errors import InputError
 from dvfi.threads import thread_map
 
@@ -182,8 +183,7 @@ def _check_rows(data: bytes, separator: str, header_lines: int, width: int, path
                 "Close it, or export the file again if it is truncated."
             ) from None
         if line > header_lines and len(row) != width and not _is_blank("".join(row), separator):
-            cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
             raise InputError(
-                f"Line {line} of {path.name} has {cells}, but the header has {width}. "
+                f"Line {line} of {path.name} has {counted(len(row), 'cell')}, but the header has {width}. "
                 "Mend or remove that line, or export the file again if it is truncated."
             )

@@ -59,9 +59,11 @@ def decide_all(
         mark = _usual_mark(doubt, marks, raw.separator)
         if mark or not doubt or not matches(cells.unmarked, f"[{doubt}]")[~np.isnan(cells.floats)].all():
             return decide(column, kind, replace(settled, mark=mark))
-        # With the mark in every cell, the two readings differ only in scale.
-        note = f'{title(column.name)} is read with "{doubt}" as its decimal mark. As thousands it would value the same.'
-        return replace(decide(column, kind, replace(settled, mark=doubt)), note=note)
+        # With the mark in every cell, either reading gives the same valuation.
+        mark = doubt if raw.separator == ";" else "."
+        role = "the decimal mark" if mark == doubt else "a thousands separator"
+        note = f'{title(column.name)} is read with "{doubt}" as {role}. The other reading differs only in scale.'
+        return replace(decide(column, kind, replace(settled, mark=mark)), note=note)
 
     return [decision or retry(column) for column, decision in zip(raw, decisions, strict=True)]
 
@@ -110,6 +112,9 @@ def _form(cells: Cells) -> Form:
     if cells.is_dated:
         return Form.DATES
     if cells.may_be_measured:
+        seems_dated = matches(cells.unmarked[:16], r"\d[-/:]\d").any()  # then the parser of numbers would be wasted
+        if seems_dated and _mostly(cells, cells.dates.values):
+            return Form.DATES
         if _mostly(cells, cells.numbers.values, cells.numbers.bounds):
             return Form.CODES if cells.are_codes else Form.NUMBERS
         if _mostly(cells, cells.dates.values):

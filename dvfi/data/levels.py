@@ -39,11 +39,17 @@ def subset(table: Table, rows: Rows) -> Table:
     return Table(tuple(compact(column.take(rows)) for column in table), len(rows))
 
 
+def sorted_values(values: NDArray[Any]) -> tuple[Rows, NDArray[Any]]:
+    """Each number's or date's place among the distinct ones, or `MISSING`; and those distinct values."""
+    known = ~np.isnan(values)
+    places = np.full(len(values), MISSING)
+    levels, places[known] = np.unique(values[known], return_inverse=True)
+    return places, levels
+
+
 def number_column(name: str, values: NDArray[Any]) -> Column:
     """A column of numbers, missing where they are NaN."""
-    present = ~np.isnan(values)
-    codes = np.full(len(values), MISSING)
-    levels, codes[present] = np.unique(values[present], return_inverse=True)
+    codes, levels = sorted_values(values)
     return Column(name, Kind.NUMBER, narrow(codes, len(levels)), levels)
 
 

@@ -7,12 +7,10 @@ import numpy as np
 
 from dvfi.data.encode import Encoder
 from dvfi.data.levels import subset
-from dvfi.data.partition import blocks_per_class, can_split, folds, hold_out, stratified_sample
+from dvfi.data.partition import blocks_per_class, can_split, hold_out, stratified_sample
 from dvfi.data.prepare import Dataset
 from dvfi.data.table import Codes, Rows, Table
 from dvfi.data.wording import counted, listed
-
-__all__ = ["Split", "folds", "split", "split_rows", "split_tables", "stratified_sample"]
 
 N_FOLDS = 5
 

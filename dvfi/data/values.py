@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from dvfi.data import cells
 from dvfi.data.cells import Floats, Mask
 from dvfi.data.dates import CALENDAR_WORDS, Dates, dates_from_numbers, read_dates
+from dvfi.data.levels import sorted_values
 from dvfi.data.numbers import Numbers, are_codes, read_hours, read_numbers, spell_numbers
 from dvfi.data.raw import LARGEST_EXACT, RawColumn
 from dvfi.data.table import MISSING, Column, Kind, narrow
@@ -109,9 +110,8 @@ class Cells:
         local = pc.local_timestamp(source) if getattr(source.type, "tz", None) else source
         values = local.to_numpy(zero_copy_only=False).astype("datetime64[us]")
         if self.reading.missing:
-            values[np.isin(values, read_dates(pa.array(self.reading.missing), None).values)] = np.datetime64(
-                "NaT", "us"
-            )
+            markers = read_dates(pa.array(self.reading.missing), None).values
+            values[np.isin(values, markers)] = np.datetime64("NaT", "us")
         return Dates(values)
 
     @cached_property
@@ -148,11 +148,10 @@ class Cells:
     def column(self, reading: Reading) -> Column:
         """The typed column that this reading gives."""
         if reading.kind is Kind.DATE:
-            places, levels = _sorted_values(
-                (self.declared_dates if reading.form is Form.NUMBERS else self.dates).values
-            )
+            dates = self.declared_dates if reading.form is Form.NUMBERS else self.dates
+            places, levels = sorted_values(dates.values)
         elif reading.kind is Kind.NUMBER:
-            places, levels = _sorted_values(self._measurements(reading.form))
+            places, levels = sorted_values(self._measurements(reading.form))
         else:
             places, levels = _sorted_text(self.labels(reading))
         return Column(self.raw.name, reading.kind, narrow(places, len(levels)).take(self.raw.codes), levels)
@@ -175,18 +174,10 @@ class Cells:
         return self.hours if form is Form.HOURS else self.floats
 
 
-def _sorted_values(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    known = ~np.isnan(values)
-    places = np.full(len(values), MISSING)
-    levels, places[known] = np.unique(values[known], return_inverse=True)
-    return places, levels
-
-
 def _sorted_text(text: pa.Array) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
     coded = text.dictionary_encode()
     order = pc.sort_indices(coded.dictionary).to_numpy()
     rank = np.full(len(order) + 1, MISSING)
     rank[order] = np.arange(len(order))
-    return rank[coded.indices.fill_null(MISSING).to_numpy()], coded.dictionary.take(order).to_numpy(
-        zero_copy_only=False
-    )
+    levels = coded.dictionary.take(order).to_numpy(zero_copy_only=False)
+    return rank[coded.indices.fill_null(MISSING).to_numpy()], levels

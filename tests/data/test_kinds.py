@@ -84,10 +84,13 @@ def test_another_column_settles_a_doubtful_decimal_mark(tmp_path):
         read(saved(tmp_path, "a;b\n1.234;x\n999;z\n"))
 
 
-def test_a_doubtful_mark_in_every_cell_is_decimal_and_is_reported(tmp_path):
-    labelled = read(saved(tmp_path, "a;b\n1,234;x\n2,500;z\n"))
-    assert cells(labelled.table["a"]) == [1.234, 2.5]
-    assert '"," as its decimal mark' in labelled.notes[0]
+@pytest.mark.parametrize(
+    ("separator", "values", "role"), [(";", [1.234, 2.5], "the decimal mark"), ("\t", [1234, 2500], "a thousands")]
+)
+def test_a_doubtful_comma_in_every_cell_follows_the_separator_and_is_reported(tmp_path, separator, values, role):
+    labelled = read(saved(tmp_path, "a;b\n1,234;x\n2,500;z\n".replace(";", separator)))
+    assert cells(labelled.table["a"]) == values
+    assert f'"," as {role}' in labelled.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from dvfi.data.options import DatasetSpec, Protocol
+from dvfi.data.partition import folds
 from dvfi.data.prepare import prepare
-from dvfi.data.split import folds, split, split_rows, split_tables
+from dvfi.data.split import split, split_rows, split_tables
 from tests.data.columns import cells, column, labelled, table
 
 N = 80
