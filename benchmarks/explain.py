@@ -117,7 +117,7 @@ def forest(bench: Bench) -> Iterator[Line]:
 
 
 def sampled(bench: Bench) -> Iterator[Line]:
-    """The errors are root mean squares against 64 orders for each background row, relative to that reference's."""
+    """The errors are root mean squares against 64 or more orders for each background row, relative to its size."""
     for name in ADDITIVE:
         X = bench.rows(40)
         evaluations = max(500, 2 * X.shape[1] + 1)  # shap's default, or else the fewest that it takes
@@ -139,7 +139,7 @@ def permutation(bench: Bench) -> Iterator[Line]:
     for name in ("rf", "xgb", *ADDITIVE):
         X = bench.rows(2000)
         # The peer predicts once for each column and repeat, so a forest on a wide table gets fewer repeats.
-        repeats = int(np.clip(350 * bench.effort // X.shape[1], 1, REPEATS)) if name == "rf" else REPEATS
+        repeats = int(np.clip(700 * bench.effort // X.shape[1], 1, REPEATS)) if name == "rf" else REPEATS
 
         def peer(X: np.ndarray, name: str = name, repeats: int = repeats) -> np.ndarray:
             if len(X) == 2:  # It has nothing to compile.

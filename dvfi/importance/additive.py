@@ -7,7 +7,7 @@ from dvfi.importance.heads import Additive
 from dvfi.importance.mixing import Walks
 from dvfi.importance.rows import Floats, Indices
 
-SUMS_PER_BATCH = 2**16  # They stay in the processor's cache from the kernel to the head.
+SUMS_PER_BATCH = 2**17  # They stay in the processor's cache from the kernel to the head.
 
 
 class AdditiveMixer:
@@ -18,16 +18,16 @@ class AdditiveMixer:
         self.head = model.head
         by_column = np.argsort(owner, kind="stable")
         self.spans = np.searchsorted(owner[by_column], np.arange(n_columns + 1))
-        self.terms = [
-            np.array(array[by_column], dtype=np.float64, order="C")
+        self.slopes, self.centres, self.scales = (
+            np.ascontiguousarray(array[by_column], dtype=np.float64)
             for array in (model.slopes, model.centres, model.scales)
-        ]
+        )
         n_rows, n_linear, n_square = len(inputs), model.slopes.shape[1], model.scales.shape[1]
         self.batch = max(2**10, SUMS_PER_BATCH // max(8, n_linear + n_square))
         self.inputs = np.ascontiguousarray(inputs[:, by_column])
-        self.linear = model.bias + self.inputs @ self.terms[0]
+        self.linear = model.bias + self.inputs @ self.slopes
         self.squares = np.zeros((n_rows, 2, n_square))
-        _add_squares(self.inputs, self.terms[1], self.terms[2], self.squares)
+        _add_squares(self.inputs, self.centres, self.scales, self.squares)
         self.unmixed = self.head(self.linear.T.copy(), self.squares.sum(axis=1).T.copy())
 
     def swap(self, column: int, rows: Indices, donors: Indices) -> Floats:
@@ -37,11 +37,10 @@ class AdditiveMixer:
         n_steps, n_linear, n_square = len(walks.columns), self.linear.shape[1], self.squares.shape[2]
         linear, squares = np.empty((n_steps, n_linear)), np.empty((n_square, n_steps))
         if n_linear:
-            _walk_linear(*walks, self.inputs, self.spans, self.terms[0], self.linear, np.empty(n_linear), linear)
+            _walk_linear(*walks, self.inputs, self.spans, self.slopes, self.linear, np.empty(n_linear), linear)
         if n_square:
-            _walk_squares(
-                *walks, self.inputs, self.spans, *self.terms[1:], self.squares, np.empty((2, n_square)), squares
-            )
+            sums = np.empty((2, n_square))
+            _walk_squares(*walks, self.inputs, self.spans, self.centres, self.scales, self.squares, sums, squares)
         return self.head(linear.T, squares)
 
 

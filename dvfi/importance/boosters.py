@@ -71,7 +71,7 @@ def xgboost_margins(model: Any, booster: Any, X: Any) -> NDArray[np.float32]:
     return booster.predict(matrix, output_margin=True, strict_shape=True, validate_features=False)
 
 
-def xgboost_contributions(model: Any, X: Any, threads: int) -> NDArray[np.float32]:
+def xgboost_contributions(model: Any, X: Any, threads: int) -> NDArray[Any]:
     """Tree SHAP of the margins, shape (rows, margins, inputs + 1). The last input is the base value."""
     booster = predicting_trees(model, threads)
     matrix = _dmatrix(booster, X, _missing_marker(model), threads)
@@ -80,7 +80,7 @@ def xgboost_contributions(model: Any, X: Any, threads: int) -> NDArray[np.float3
     return booster.predict(matrix, pred_contribs=True, strict_shape=True, validate_features=_both_named(booster, X))
 
 
-def lightgbm_contributions(model: Any, X: Any, threads: int) -> NDArray[np.float64]:
+def lightgbm_contributions(model: Any, X: Any, threads: int) -> NDArray[Any]:
     """Tree SHAP of the margins, shape (rows, margins, inputs + 1). The last input is the base value."""
     values = model.predict(X, pred_contrib=True, num_threads=threads)
     if not isinstance(values, np.ndarray):  # Sparse rows give a sparse matrix, or one for each class.

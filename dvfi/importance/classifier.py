@@ -31,7 +31,8 @@ class Classifier:
         rows = as_rows(X)
         with calling_model():
             output = np.asarray(self.predict(rows.copy()), dtype=np.float64)
-        if output.shape in ((len(rows),), (len(rows), 1)):
+        one_class = self.classes is not None and len(self.classes) == 1
+        if output.shape in ((len(rows),), (len(rows), 1)) and not one_class:
             output = np.column_stack([1 - output, output])
         if output.ndim != 2 or len(output) != len(rows) or not _are_probabilities(output):
             raise InputError("The model does not return probabilities. Give one that returns a row of them per row.")

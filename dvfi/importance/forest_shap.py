@@ -14,7 +14,6 @@ below. Products and sums have no negative terms, so nothing cancels however deep
 
 from functools import cache
 from math import ceil
-from typing import Any
 
 import numpy as np
 from numba import njit
@@ -31,10 +30,10 @@ FLOOR = 1e-20  # Added to each product, since arithmetic on subnormal numbers is
 Flags = NDArray[np.bool_]
 
 
-def forest_shap(nodes: Nodes, inputs: Singles, threads: int) -> tuple[Floats, Floats]:
-    """The values, of shape (rows, features, classes), and each class's base value."""
+def forest_shap(nodes: Nodes, inputs: Singles, owner: Indices, n_columns: int, threads: int) -> tuple[Floats, Floats]:
+    """The values (rows, columns, classes), with each input's credited to its `owner`, and each class's base value."""
     (n_rows, n_features), n_classes = inputs.shape, nodes.value.shape[1]
-    links, sizes, leaf = ancestry(nodes, np.arange(n_features)), np.diff(nodes.roots), nodes.children[:, 0] < 0
+    links, sizes, leaf = ancestry(nodes), np.diff(nodes.roots), nodes.children[:, 0] < 0
     base = (leaf * nodes.cover / np.repeat(nodes.cover[nodes.roots[:-1]], sizes)) @ nodes.value
     # Probabilities add up to 1, so one class's values follow from the others'. The commonest saves the most work.
     implied = base.argmax()
@@ -43,9 +42,9 @@ def forest_shap(nodes: Nodes, inputs: Singles, threads: int) -> tuple[Floats, Fl
     _survey(nodes, links, holds, share)
     wanted = holds.any(axis=1)
     n_points = (np.maximum.reduceat(links.distinct * wanted, nodes.roots[:-1]).astype(np.intp) + 1) // 2
-    levels, most = links.depth.max() + 1, n_points.max()
+    levels, most = int(links.depth.max()) + 1, int(n_points.max())
     rules = np.stack([np.pad(_rule(n), ((0, 0), (0, most - n))) for n in range(most + 1)])
-    values = np.empty((n_rows, n_features, n_classes))
+    values = np.empty((n_rows, n_columns, n_classes))
     task = LANES * min(BLOCKS_PER_TASK, ceil(n_rows / LANES / threads))
 
     def explain(first: int) -> None:
@@ -53,12 +52,12 @@ def forest_shap(nodes: Nodes, inputs: Singles, threads: int) -> tuple[Floats, Fl
         n_blocks = ceil(len(rows) / LANES)
         cells = zeros(n_blocks, n_features)
         cells[:] = np.resize(rows, (n_blocks, LANES, n_features)).transpose(0, 2, 1)
-        credits = zeros(n_blocks, n_features, n_classes, dtype=np.float64)
+        credits = zeros(n_blocks, n_columns, n_classes, dtype=np.float64)
         edges = np.empty((sizes.max(), most, 5), dtype=np.float32)
         stacks = zeros(levels), zeros(levels * most), zeros(n_classes * levels * most), np.empty(n_classes, np.intp)
-        _explain(nodes, links, holds, wanted, share, n_points, rules, cells, edges, *stacks, credits)
+        _explain(nodes, links, holds, wanted, share, n_points, rules, owner, cells, edges, *stacks, credits)
         credits[:, :, implied] = -credits.sum(axis=2)
-        values[first : first + task] = credits.transpose(0, 3, 1, 2).reshape(-1, n_features, n_classes)[: len(rows)]
+        values[first : first + task] = credits.transpose(0, 3, 1, 2).reshape(-1, n_columns, n_classes)[: len(rows)]
 
     thread_map(explain, range(0, n_rows, task), threads)
     return values, base
@@ -92,6 +91,7 @@ def _explain(
     share: Floats,
     n_points: Indices,
     rules: Floats,
+    owner: Indices,
     cells: Singles,
     edges: Singles,
     passes: Singles,
@@ -105,8 +105,8 @@ def _explain(
     By depth, `passes` holds s of the edge's feature and `products` the product at each point. Each class has a stack
     in `sums`, on which a finished subtree that holds the class leaves its sum at each point.
     """
-    n_blocks, n_features, n_classes = credits.shape[:3]
-    one: Any = full(1)
+    n_blocks, n_columns, n_classes = credits.shape[:3]
+    one = full(1)
     store(passes, 0, one)
 
     for tree in range(len(n_points)):
@@ -137,10 +137,10 @@ def _explain(
                 left, right = nodes.children[node, 0], nodes.children[node, 1]
                 is_left = node == nodes.children[parent, 0]
                 if wanted[node]:
-                    column = block * n_features + nodes.feature[parent]
+                    feature = nodes.feature[parent]
                     before = load(passes, links.depth[links.earlier[node]] if links.earlier[node] >= 0 else 0)
                     if descending:
-                        x, threshold = load(cells, column), nodes.threshold[parent]
+                        x, threshold = load(cells, block * len(owner) + feature), nodes.threshold[parent]
                         missing_left = nodes.missing_left[parent]
                         without_missing = x > threshold if missing_left else x <= threshold
                         after = before * (one - without_missing if is_left == missing_left else without_missing)
@@ -152,7 +152,7 @@ def _explain(
                         if left >= 0:
                             node = left
                             continue
-                    after = load(passes, depth)
+                    after, column = load(passes, depth), block * n_columns + owner[feature]
                     for k in range(n_classes):
                         if not holds[node, k]:
                             continue

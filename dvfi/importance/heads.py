@@ -81,7 +81,7 @@ def _network(layers: list[tuple[Floats, Floats]], activate: Callable[[Floats], F
 
 
 def _naive_bayes(model: GaussianNB, normalised: bool) -> Additive | None:
-    if not (model.var_ > 0).all():
+    if len(model.classes_) == 1 or not (model.var_ > 0).all():
         return None
     means, scales = model.theta_.T, -0.5 / model.var_.T
     with np.errstate(divide="ignore"):

@@ -25,6 +25,7 @@ class _Lanes(types.Type):
     pass
 
 
+_instruction: Callable[..., Any] = intrinsic  # Numba supplies the first argument, `typing`.
 _lanes = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
@@ -37,13 +38,13 @@ def zeros(*shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     return memory[start : start + size].view(dtype).reshape(*shape, LANES)
 
 
-@intrinsic
+@_instruction
 def full(typing: Any, number: Any) -> Any:
     """The number in every lane."""
     return _lanes(number), lambda context, builder, _, args: _spread(context, builder, args[0], number)
 
 
-@intrinsic
+@_instruction
 def load(typing: Any, array: Any, row: Any) -> Any:
     """`array.reshape(-1, LANES)[row]`, of float32 in C order. As in all of Numba, bounds are not checked."""
 
@@ -53,7 +54,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     return _lanes(array, types.intp), emit
 
 
-@intrinsic
+@_instruction
 def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
     """`array[row] = lanes`."""
 
@@ -63,7 +64,7 @@ def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, lanes), emit
 
 
-@intrinsic
+@_instruction
 def accumulate(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
     """`array[row] += lanes`, for a float64 array."""
 

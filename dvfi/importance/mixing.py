@@ -36,7 +36,7 @@ class Mixer(Protocol):
     unmixed: Floats  # The probabilities of the table's own rows.
 
     def swap(self, column: int, rows: Indices, donors: Indices) -> Floats:
-        """The probabilities of `rows`, each with its donor's cell in `column`."""
+        """The probabilities of `rows`, which are in rising order, each with its donor's cell in `column`."""
 
 
 class Walker(Mixer, Protocol):

@@ -16,6 +16,7 @@ from dvfi.importance.rows import Floats, Indices, dense
 
 FORESTS = (RandomForestClassifier, ExtraTreesClassifier, DecisionTreeClassifier, ExtraTreeClassifier)
 Links = NDArray[np.int32]
+Unsigned = NDArray[np.uint32]
 Singles = NDArray[np.float32]
 
 
@@ -24,7 +25,7 @@ class Nodes(NamedTuple):
 
     roots: Indices
     children: Links  # (nodes, 2): left and right, or -1 at a leaf
-    feature: Links
+    feature: Unsigned
     threshold: Singles  # A row goes left if its float32 value is at most this.
     missing_left: NDArray[np.bool_]
     cover: Floats  # The weight of the training rows that came this way.
@@ -33,10 +34,12 @@ class Nodes(NamedTuple):
 
 
 class Ancestry(NamedTuple):
+    """What lies above each node."""
+
     parent: Links
     depth: Links
-    earlier: Links  # Where the path went from the last split on the same group as the parent's, or -1.
-    distinct: Links  # How many groups the path to the node tests.
+    earlier: Links  # Where the path went from the last split on the same feature as the parent's, or -1.
+    distinct: Links  # How many features the path to the node tests.
 
 
 def is_forest(estimator: Any) -> bool:
@@ -69,7 +72,7 @@ def forest_nodes(forest: Any) -> Nodes:
     return Nodes(
         roots,
         _children(roots, joined("children_left"), joined("children_right")),
-        joined("feature").astype(np.int32),
+        joined("feature").astype(np.uint32),
         np.where(nearest > exact, _just_below(nearest), nearest),
         joined("missing_go_to_left").astype(bool),
         joined("weighted_n_node_samples"),
@@ -95,7 +98,7 @@ def xgboost_nodes(booster: Any) -> Nodes | None:
     return Nodes(
         roots,
         _children(roots, joined("left_children", np.intp), joined("right_children", np.intp)),
-        joined("split_indices", np.int32),
+        joined("split_indices", np.uint32),
         _just_below(conditions),
         joined("default_left", bool),
         joined("sum_hessian", np.float64),
@@ -104,10 +107,9 @@ def xgboost_nodes(booster: Any) -> Nodes | None:
     )
 
 
-def ancestry(nodes: Nodes, group: Indices) -> Ancestry:
-    """What lies above each node, where splits on features of the same `group` count as repeats."""
+def ancestry(nodes: Nodes) -> Ancestry:
     links = Ancestry(*(np.full(len(nodes.feature), start, dtype=np.int32) for start in (-1, 0, -1, 0)))
-    _trace(nodes.children, nodes.feature, group, *links)
+    _trace(nodes.children, nodes.feature, *links)
     return links
 
 
@@ -123,14 +125,12 @@ def _just_below(numbers: Singles) -> Singles:
 
 
 @njit(cache=True, nogil=True)
-def _trace(
-    children: Links, feature: Links, group: Indices, parent: Links, depth: Links, earlier: Links, distinct: Links
-) -> None:
+def _trace(children: Links, feature: Unsigned, parent: Links, depth: Links, earlier: Links, distinct: Links) -> None:
     for node in range(len(feature)):
         if children[node, 0] < 0:
             continue
         above = node
-        while parent[above] >= 0 and group[feature[parent[above]]] != group[feature[node]]:
+        while parent[above] >= 0 and feature[parent[above]] != feature[node]:
             above = parent[above]
         repeated = parent[above] >= 0
         for side in range(2):

@@ -97,8 +97,7 @@ def _exact(classifier: Classifier, rows: Rows, threads: int) -> Attribution | No
         return None
     if is_forest(model := stages.estimator):
         inputs = forest_inputs(model, stages.transform(rows))
-        values, base = forest_shap(forest_nodes(model), inputs, threads)
-        values = stages.by_column(values.swapaxes(1, 2)).swapaxes(1, 2)
+        values, base = forest_shap(forest_nodes(model), inputs, stages.owner, stages.n_columns, threads)
         return Attribution(values, np.tile(base, (len(rows), 1)), "exact tree SHAP", "probability", exact=True)
     with calling_model():
         if boosters.is_xgboost(model):

@@ -28,7 +28,7 @@ from dvfi.importance.classifier import as_classifier
 from dvfi.training.scalers import MaxScaler
 from tests.importance.oracles import synthetic
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "ignore:.*is deprecated")
 TREES, ADDITIVE, GENERAL = "tree paths", "additive first layer", "batched predictions"
 
 
@@ -136,7 +136,7 @@ def test_shap_adds_up_under_the_users_columns_on_any_number_of_threads(name, n_c
     np.testing.assert_allclose(output, predict(X), atol=1e-5)
     np.testing.assert_array_equal(result.values, shap_values(model, X, n_jobs=3, **options).values)
     if kind.table == "text":
-        assert not np.abs(result.values[:, 4]).max() > 1e-12, "The encoder drops this column."
+        assert np.abs(result.values[:, 4]).max() < 1e-12, "The encoder drops this column."
     if not kind.exact:
         assert kind.path in result.method
         np.testing.assert_allclose(result.values, shap_values(predict, X, **options).values, atol=1e-7)

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from sklearn import inspection
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
@@ -77,6 +79,14 @@ def test_rows_in_several_batches_agree(monkeypatch):
     monkeypatch.setattr(TreeMixer, "batch", 97)
     X, y = synthetic()
     assert_paths_agree(RandomForestClassifier(4, random_state=0).fit(X, y), X, y)
+
+
+def test_an_encoding_too_wide_to_hold_dense_is_predicted_in_batches():
+    X = np.arange(6000).reshape(-1, 1)
+    model = make_pipeline(OneHotEncoder(), LogisticRegression(tol=1e-8)).fit(X, X[:, 0] % 2)
+    table = permutation_importance(model, X, X[:, 0] % 2, n_repeats=1, random_state=0)
+    assert table.attrs["method"] == "batched predictions"
+    assert table.loc["x0", "importance"] == pytest.approx(0.5, abs=0.03)
 
 
 def test_an_unused_column_scores_exactly_zero():
