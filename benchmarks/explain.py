@@ -2,8 +2,9 @@
 
     python -m benchmarks.explain [--catalog corpus/manifest.csv] [--table NAME]... [--work NAME]... [--threads N]
 
-The peers are slow, so both sides get the same first rows of the test split, and each line says how many. `--effort`
-multiplies them. Few rows favour the peer, since dvfi prepares each model once a call.
+The peers are slow, so both sides get the same first rows of the test split and the same number of repeats, and each
+line says how many. `--effort` multiplies them. Small counts favour the peer: dvfi prepares each model once a call.
+The default is one thread, because shap's explainers use no more.
 """
 
 import argparse
@@ -119,7 +120,7 @@ def forest(bench: Bench) -> Iterator[Line]:
 def sampled(bench: Bench) -> Iterator[Line]:
     """The errors are root mean squares against 64 or more orders for each background row, relative to its size."""
     for name in ADDITIVE:
-        X = bench.rows(40)
+        X = bench.rows(min(40, 5000 // bench.table.X_test.shape[1]))
         evaluations = max(500, 2 * X.shape[1] + 1)  # shap's default, or else the fewest that it takes
 
         def peer(X: np.ndarray, name: str = name, evaluations: int = evaluations) -> np.ndarray:
@@ -138,8 +139,9 @@ def permutation(bench: Bench) -> Iterator[Line]:
     """Both sides make the same shuffles. The error is the largest difference between their importances."""
     for name in ("rf", "xgb", *ADDITIVE):
         X = bench.rows(2000)
-        # The peer predicts once for each column and repeat, so a forest on a wide table gets fewer repeats.
-        repeats = int(np.clip(700 * bench.effort // X.shape[1], 1, REPEATS)) if name == "rf" else REPEATS
+        # The peer predicts once for each column and repeat. The targets are set on the paper's table, which gets most.
+        calls = (700 if name == "rf" else 1800) if bench.table.name.startswith("hospital") else 600
+        repeats = int(np.clip(calls * bench.effort // X.shape[1], 1, REPEATS))
 
         def peer(X: np.ndarray, name: str = name, repeats: int = repeats) -> np.ndarray:
             if len(X) == 2:  # It has nothing to compile.
