@@ -33,8 +33,8 @@ def _published_form(metric: str, *, relative: bool = False) -> Callable[[float],
 
 
 LADDERS: dict[str, Ladder] = {
-    "default": Ladder((0.002, 0.005, 0.0075, 0.009, 0.011, 0.014, 0.02), _with_target),
-    "default_no_target": Ladder((0.02, 0.1, 0.15, 0.2, 0.25, 0.35), _without_target),
+    "default": Ladder((0.004, 0.0075, 0.009, 0.011, 0.015), _with_target),
+    "default_no_target": Ladder((0.05, 0.15, 0.2, 0.25, 0.35), _without_target),
     "variability": Ladder((0.99, 0.8, 0.4), _published_form("variability")),
     "cov": Ladder((31.3, 23.4, 11.85), _published_form("cov")),
     "cov_relative": Ladder((0.9, 0.55, 0.42, 0.23), _published_form("cov", relative=True)),

@@ -55,7 +55,7 @@ class Cut:
 class Rule:
     """Drops a feature that any cut drops: `cuts` if the valuation had a target, and `cuts_no_target` if not.
 
-    A `guarded` rule also drops what is free to drop (identifiers, constants and duplicates), and never drops everything.
+    A `guarded` rule also drops what is free to drop (identifiers, constants and duplicates), and never drops all.
     """
 
     name: str
@@ -65,19 +65,22 @@ class Rule:
     evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     def decide(self, valuation: pd.DataFrame, keep: Iterable[str] = ()) -> pd.DataFrame:
-        """`keep` and `reason` for each feature of a valuation. The columns named in `keep` stay, whatever their value."""
+        """`keep` and `reason` for each feature of a valuation. The columns named in `keep` stay in any case."""
         has_target = bool(valuation["information"].notna().any())
         cuts = self.cuts if has_target else self.cuts_no_target
-        rows = valuation.to_dict("records")
+        asked = valuation["column"].isin(list(keep)).to_numpy()
+        cut_off = valuation.index[np.any([cut.drops(valuation) for cut in cuts], axis=0) & ~asked]
+        # A reason should not point to a feature that goes too.
+        others = {key: valuation[key].mask(valuation[key].isin(cut_off)) for key in ("given", "redundant_with")}
+        rows = valuation.assign(**others).to_dict("records")
         why = [reasons.free_to_drop(row) if self.guarded else None for row in rows]
         for cut in cuts:
             threshold = cut.threshold(valuation)
             for i in np.flatnonzero(cut.drops(valuation)):
                 why[i] = why[i] or reasons.dropped(rows[i], cut.metric, threshold)
-        thresholds = {cut.metric: cut.threshold(valuation) for cut in cuts}
         kept = [reason is None for reason in why]
-        why = [reason or reasons.kept(row, thresholds) for reason, row in zip(why, rows, strict=True)]
-        for i in np.flatnonzero(valuation["column"].isin(list(keep))):
+        why = [reason or reasons.kept(row, [cut.metric for cut in cuts]) for reason, row in zip(why, rows, strict=True)]
+        for i in np.flatnonzero(asked):
             kept[i], why[i] = True, reasons.asked_for(rows[i])
         if self.guarded and rows and not any(kept):
             best = _best(valuation, "stake" if has_target else "novelty")

@@ -24,15 +24,21 @@ class Alone:
     def measure(cls, features: Sequence[Binned], n_coarse: int, y: Codes, groups: Codes | None) -> Self:
         n_classes, effect = int(y.max()) + 1, DesignEffect(groups, y)
         offsets = y.astype(np.intp) * (MAX_BINS + 1)
-        coarse, fine = [], []
-        for binned in features:
+
+        def told(binned: Binned) -> tuple[Information, Information]:
             in_rows = binned.of_level.take(binned.feature.codes)
             finest = np.bincount(offsets + in_rows, minlength=(MAX_BINS + 1) * n_classes).reshape(n_classes, -1).T
-            for told, n_bins in ((coarse, n_coarse), (fine, fine_bin_count(len(y)))):
+
+            def in_bins(n_bins: int) -> Information:
                 pooled = binned.pooled(n_bins)
                 table = np.zeros((n_bins + 1, n_classes), dtype=np.intp)
                 np.add.at(table, pooled, finest)
-                told.append(measure(table[None, None], np.array([effect(pooled[in_rows[effect.rows]])])))
+                return measure(table[None, None], np.array([effect(pooled[in_rows[effect.rows]])]))
+
+            coarse = in_bins(n_coarse)
+            return coarse, in_bins(fine_bin_count(len(y) / coarse.inflation.item()))
+
+        coarse, fine = zip(*map(told, features), strict=True)
         return cls(Information.join(coarse), Information.join(fine))
 
     def __getitem__(self, features: NDArray[np.intp]) -> "Alone":

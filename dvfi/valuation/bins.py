@@ -27,7 +27,9 @@ class Binned:
     @classmethod
     def of(cls, feature: Feature, counts: Counts) -> Self:
         of_level = _pool(counts, feature.missing, MAX_BINS)
-        in_bins = np.bincount(of_level, counts, MAX_BINS + 1).astype(np.intp)
+        in_bins = np.zeros(MAX_BINS + 1, dtype=np.intp)
+        runs = np.flatnonzero(np.append(True, of_level[1:] != of_level[:-1]))
+        np.add.at(in_bins, of_level[runs], np.add.reduceat(counts, runs))
         return cls(feature, of_level, in_bins, int(np.count_nonzero(counts)))
 
     @property
@@ -69,6 +71,6 @@ def coarse_bin_count(n_rows: int) -> int:
     return 2 * max(2, round(n_rows**0.2 / 1.8))
 
 
-def fine_bin_count(n_rows: int) -> int:
-    """Bins for a feature on its own: about 20 rows each."""
+def fine_bin_count(n_rows: float) -> int:
+    """Bins for a feature on its own: about 20 independent rows each."""
     return int(np.clip(n_rows // 20, 8, MAX_BINS))

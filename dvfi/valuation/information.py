@@ -90,7 +90,7 @@ def measure(tables: NDArray[np.intp], inflation: Floats | None = None) -> Inform
 
 
 def cross(bins: Bins, width: int, other: NDArray[np.intp], n_other: int) -> NDArray[np.intp]:
-    """Counts of shape (features, width, n_other): each row of `bins`, whose values are under `width`, against `other`."""
+    """Counts of shape (features, width, n_other): each row of `bins`, with values under `width`, against `other`."""
     step, size = max(1, _BLOCK // len(other)), width * n_other
     offsets = np.arange(min(step, len(bins)))[:, None] * size + other * width
     blocks = (bins[start : start + step] for start in range(0, len(bins), step))

@@ -37,9 +37,14 @@ def stakes(
     total = max(marginal.max(), min(np.maximum(conditional.information, 0).sum(), most))
     scale = np.sqrt(total + LEAST_TOTAL * most) or 1.0
     own, in_pair = np.max([conditional.upper / scale, detail / scale, by_class], axis=0), conditional.synergy / scale
-    unexplained = _unexplained(features, np.maximum(own, in_pair), evenly(order, MAX_ROWS))
+    rows = evenly(order, MAX_ROWS)
+    n_steps = steps_within_budget(len(features) * len(rows))
+    ranks = Ranks(features, rows, n_steps)
+    unexplained = _unexplained(ranks, np.maximum(own, in_pair), n_steps)
     discount = np.minimum(unexplained / FULL_WORTH, 1)
-    own = np.maximum(discount * own, in_pair)
+    # Partners that are much alike matter for their small difference, so their likeness is not held against them.
+    alike = ranks.correlation(conditional.partner) ** 2 > 1 - FULL_WORTH
+    own = np.maximum(discount * own, np.where(alike, 1, discount) * in_pair)
     together = _with_all_weaker(discount * np.minimum(marginal, conditional.upper) / scale, own)
     return {
         "conditional_information": np.maximum(np.maximum(conditional.information, detail), 0),
@@ -49,11 +54,9 @@ def stakes(
     }
 
 
-def _unexplained(features: Sequence[Binned], worth: Floats, rows: Rows) -> Floats:
+def _unexplained(ranks: Ranks, worth: Floats, n_steps: int) -> Floats:
     """1 - R² of each feature's ranks on those of the features that are worth more."""
-    n_steps = steps_within_budget(len(features) * len(rows))
-    ranks, unexplained = Ranks(features, rows, n_steps), np.ones(len(features))
-    best_first = np.argsort(-worth, kind="stable")
+    best_first, unexplained = np.argsort(-worth, kind="stable"), np.ones(len(worth))
     for step, feature in enumerate(best_first[:-1][:n_steps], start=1):
         ranks.add(int(feature))
         unexplained[best_first[step:]] = ranks.unexplained()[best_first[step:]]

@@ -70,32 +70,30 @@ def value_features(
         return pd.DataFrame(index=index, columns=_COLUMNS)
     # Every tie is broken by position, so positions must come from the names and not from the table.
     features = sorted(features, key=lambda feature: (feature.kind is Kind.DATE, feature.column, feature.name))
-    counts = [feature.counts() for feature in features]
-    frame = pd.DataFrame(
-        [
-            {"column": f.column, "kind": f.kind.value, **spread(f, c, ddof)}
-            for f, c in zip(features, counts, strict=True)
-        ],
-        index=[feature.name for feature in features],
-    )
+    records, binned = [], []
+    for feature in features:
+        counts = feature.counts()
+        records.append({"column": feature.column, "kind": feature.kind.value, **spread(feature, counts, ddof)})
+        binned.append(Binned.of(feature, counts))
+    frame = pd.DataFrame(records, index=[feature.name for feature in features])
     varied = np.flatnonzero((frame["distinct"] > 1) & (frame["kind"] != Kind.IDENTIFIER))
-    duplicates = find_duplicates([features[i] for i in varied], [counts[i] for i in varied])
+    duplicates = find_duplicates([binned[i] for i in varied])
     usable = varied[~frame.index[varied].isin(duplicates)]
     frame["duplicate_of"] = frame.index.map(duplicates)
 
     if y is not None:
-        present = np.bincount(y) > 0
+        present = np.bincount(y) > 0  # a class may be in none of these rows
         y = narrow(np.cumsum(present) - 1, len(present))[y]
     order = content_order(
         [features[i].codes for i in usable] + [c for c in (y, groups) if c is not None] or [features[0].codes]
     )
-    binned = [Binned.of(feature, count) for feature, count in zip(features, counts, strict=True)]
     if len(usable):
         frame = frame.join(redundancy([binned[i] for i in usable], order))
     if y is not None:
         frame = frame.join(relevance(binned, usable, y, groups, order))
 
     frame = frame.reindex(index=index, columns=_COLUMNS)
-    frame = frame.fillna({"redundancy": frame["duplicate_of"].notna().astype(float), "novelty": 0, "leak": False})
+    frame = frame.fillna({"redundancy": frame["duplicate_of"].notna().astype(float), "novelty": 0})
+    frame["leak"] = frame["leak"].eq(True)
     frame = frame if y is None else frame.fillna(_ADDS_NOTHING)
-    return frame.astype(dict.fromkeys(METRICS, float) | dict.fromkeys(_OTHER_FEATURES, "str") | {"leak": bool})
+    return frame.astype(dict.fromkeys(METRICS, float) | dict.fromkeys(_OTHER_FEATURES, "str"))
