@@ -11,6 +11,7 @@ from dvfi.text import one_line
 
 HANDFUL = 10  # test rows
 MASKING = 0.9  # redundancy
+MATTERS = 1 / 3  # of the largest SHAP share
 NAMED = 3
 
 
@@ -76,7 +77,7 @@ def _leaks(findings: Findings) -> str | None:
     effect = (
         "The model trained on it, so its scores will not hold on new rows."
         if leaking["shap"].notna().any()
-        else "The model did not see it, but columns that follow the same order may leak too."
+        else "The model did not see it, but check whether other columns leak too."
     )
     return f"An identifier gives the target away: {_some(map(_quoted, leaking['column'].unique()))}. {effect}"
 
@@ -100,7 +101,8 @@ def _masking(findings: Findings) -> str | None:
         for name, twin in twins.dropna().items()
         if name in share and twin in share and column[name] != column[twin]
     }
-    pairs = [pair for pair in sorted(together, key=lambda pair: -together[pair]) if together[pair] >= 1 / len(share)]
+    enough = MATTERS * max(share.values(), default=0)
+    pairs = [pair for pair in sorted(together, key=lambda pair: -together[pair]) if together[pair] >= enough]
     if not pairs:
         return None
     named = _some(f"{_quoted(name)} with {_quoted(twin)}" for name, twin in pairs)

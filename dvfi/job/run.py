@@ -42,7 +42,8 @@ class Job:
 
     @property
     def name(self) -> str:
-        return f"{one_line(self.dataset, 80)} / {self.settings.model.name} / seed {self.settings.seed}"
+        """The model comes first, since MLflow's table of runs cuts a name short."""
+        return f"{self.settings.model.name} / {one_line(self.dataset, 80)} / seed {self.settings.seed}"
 
     def blank(self) -> Result:
         """What is known of the run before it starts."""

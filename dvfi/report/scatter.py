@@ -115,7 +115,7 @@ def _figure(drawn: pd.DataFrame, scale: _Scale, subject: str) -> Figure:
     for axes, measure in zip(figure.subplots(3, 2, gridspec_kw=margins).flat, MEASURES, strict=True):
         panel = drawn[["feature", "source"]].assign(x=scale.x, y=100 * drawn[measure]).dropna()
         _frame(axes, scale, TITLES[measure], panel["y"].to_numpy().max(initial=0))
-        _scatter(axes, panel, scale, marks)
+        _scatter(axes, panel, scale, marks, size=np.interp(len(drawn), [300, 4000], [5, 3]))
     heading = f"{scale.title} against importance: {one_line(subject, 45)}"
     figure.text(0.075, 0.965, heading, size=13, color=style.INK)
     figure.text(0.53, 0.015, scale.label, size=9, color=style.MUTED, ha="center")
@@ -151,18 +151,17 @@ def _frame(axes: Axes, scale: _Scale, title: str, largest: float) -> None:
         axes.axvline(cut, color=style.MUTED, linewidth=0.7, linestyle=":", zorder=1)
 
 
-def _scatter(axes: Axes, panel: pd.DataFrame, scale: _Scale, marks: dict[str, dict[str, Any]]) -> None:
+def _scatter(axes: Axes, panel: pd.DataFrame, scale: _Scale, marks: dict[str, dict[str, Any]], size: float) -> None:
     if panel.empty:
         axes.text(0.03, 0.5, "No feature has any importance.", transform=axes.transAxes, size=9, color=style.MUTED)
         return
-    size, alpha = (5, 0.85) if len(panel) <= 400 else (3, 0.6)
     for source, own in panel.groupby("source", sort=False):
-        axes.plot(own["x"].to_numpy(), own["y"].to_numpy(), markersize=size, alpha=alpha, **marks[str(source)])
+        axes.plot(own["x"].to_numpy(), own["y"].to_numpy(), markersize=size, alpha=0.8, **marks[str(source)])
     # The most important features, and the most important of those that the published rule would drop.
     peaks = panel.sort_values("y", ascending=False, kind="stable").drop_duplicates("feature")
     beyond = peaks[(peaks["x"] >= scale.cut) & (peaks["y"] >= 100 * _WORTH_NAMING)]
     notable = pd.concat([peaks[peaks["y"] > 0].head(_NAMED), beyond.head(_NAMED_BEYOND_CUT)])
-    names = {one_line(name, 28): (x, y) for name, _, x, y in notable[::-1].itertuples(index=False)}
+    names = {one_line(name, 34): (x, y) for name, _, x, y in notable[::-1].itertuples(index=False)}
     name_points(axes, dict(reversed(names.items())), panel[["x", "y"]].to_numpy())
 
 

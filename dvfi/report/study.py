@@ -43,7 +43,7 @@ def study_files(findings: Iterable[Findings], failures: Sequence[str] = ()) -> d
         page = dataset_page(first_runs, every_row, figures, failures)
     else:
         drawn = cloud.points()
-        names = drawn["dataset"].map(lambda name: short(name, 12)) + ": " + drawn["feature"]
+        names = drawn["dataset"].map(lambda name: short(name, 15)) + ": " + drawn["feature"]
         figures = figure_files(drawn.assign(feature=names), f"{len(rows):,} datasets")
         page = _overview(rows, digests, figures=figures, failures=failures, thinned=cloud.thinned)
     related = pd.concat({key: digest.correlations for key, digest in digests.items()})

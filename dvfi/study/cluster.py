@@ -1,6 +1,7 @@
 """The same tasks on a Dask cluster. Its workers need dvfi installed, and nothing else: no store and no shared disk."""
 
 import logging
+import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -27,7 +28,7 @@ class DaskExecutor:
 
     def share(self, value: Any) -> Any:
         # Scattered data dies with its worker. As a task's value, the scheduler can send it again.
-        return self.client.submit(partial(_same, value), key=f"dvfi-dataset-{id(value)}-{self.client.id}")
+        return self.client.submit(partial(_same, value), key=f"dataset-{uuid.uuid4().hex}")
 
     def submit(self, task: str, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         return self.pool.submit(attempt, function, partial(_announce, task), *arguments)
