@@ -14,7 +14,7 @@ from dvfi.selection.ladder import LADDERS
 from dvfi.valuation.metrics import METRICS
 
 MODELS = ("xgb", "rf", "lr", "mlp", "nb")
-SCORES = {"f1_weighted": 0.9, "f1_macro": 0.8, "log_loss": 0.3}
+SCORES = {"f1_weighted": 0.9, "f1_macro": 0.8, "log_loss": 0.3, "skill": 12.0}
 GUESSING = {"f1_weighted": 0.5, "f1_macro": 0.4, "log_loss": 0.69}
 
 _TREES = {"gain": "xgb", "cover": "xgb", "frequency": "xgb", "gini": "rf"}

@@ -9,6 +9,7 @@ from dvfi.analysis.findings import Findings
 from dvfi.analysis.relation import shares
 from dvfi.text import one_line
 
+SKILL = 2.5  # standard deviations
 HANDFUL = 10  # test rows
 MASKING = 0.9  # redundancy
 MATTERS = 1 / 3  # of the largest SHAP share
@@ -16,8 +17,9 @@ NAMED = 3
 
 
 def beats_guessing(scores: Mapping[str, float], majority: Mapping[str, float]) -> bool:
-    """Whether a model is clearly better than the majority-class guess, in its labels or in its probabilities."""
-    return scores["f1_weighted"] > majority["f1_weighted"] + 0.01 or scores["log_loss"] < 0.97 * majority["log_loss"]
+    """Whether a model is beyond luck, and better than the majority-class guess in its labels or its probabilities."""
+    better = scores["f1_weighted"] > majority["f1_weighted"] or scores["log_loss"] < majority["log_loss"]
+    return better and scores["skill"] >= SKILL
 
 
 def merit(scores: Sequence[Mapping[str, float]]) -> tuple[float, float]:
@@ -64,8 +66,8 @@ def _guessing(findings: Findings) -> str | None:
     if beats_guessing(findings.scores, findings.majority):
         return None
     return (
-        f"{one_line(findings.model, 40)} is no better than guessing the majority class (weighted F1 "
-        f"{findings.scores['f1_weighted']:.1%} against {findings.majority['f1_weighted']:.1%}). "
+        f"{one_line(findings.model, 40)} is no better than guessing (weighted F1 "
+        f"{findings.scores['f1_weighted']:.1%}; the majority class gets {findings.majority['f1_weighted']:.1%}). "
         "Its importances say little about the data."
     )
 

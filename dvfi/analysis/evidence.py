@@ -22,7 +22,7 @@ class Evidence:
     """The whole runs of a store.
 
     Attributes:
-        runs: A row a run: `run_id`, `dataset`, `model`, `fingerprint`, `schema`, `synthetic`, `train_rows`,
+        runs: A row a run: `run_id`, `dataset`, `model`, `fingerprint`, `schema`, `synthetic`, `train_rows`, `skill`,
             then `f1_weighted`, `f1_macro` and `log_loss`, and the same three with the prefix `majority_`.
         features: The metrics and measures of every run's `features.parquet`, with its `run_id`.
         ladders: Every run's `ladder.csv`, with its `run_id`. A run that could not retrain has no rows here.

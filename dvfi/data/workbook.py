@@ -40,14 +40,14 @@ def read_workbook(path: Path, wanted: str | None) -> RawTable:
 def _named(workbook: CalamineWorkbook, wanted: str, path: Path) -> CalamineSheet:
     for name in workbook.sheet_names:
         if name.casefold() == wanted.casefold():
-            return workbook.get_sheet_by_name(name)
+            return workbook.get_sheet_by_name(name, load_merged_cells=False)
     raise InputError(one_line(f'No sheet "{wanted}" in {path.name}. {did_you_mean(wanted, workbook.sheet_names)}'))
 
 
 def _first_table(workbook: CalamineWorkbook) -> CalamineSheet:
     for entry in workbook.sheets_metadata:
         if entry.typ == SheetTypeEnum.WorkSheet and entry.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(entry.name)
+            sheet = workbook.get_sheet_by_name(entry.name, load_merged_cells=False)
             if sheet.width > 1 and sheet.height > 2:
                 return sheet
-    return workbook.get_sheet_by_index(0)
+    return workbook.get_sheet_by_index(0, load_merged_cells=False)

@@ -28,7 +28,7 @@ def run_key(fingerprint: str, settings: Settings, rules: Mapping[str, Rule]) -> 
 
 def flatten(values: Mapping[str, Any]) -> dict[str, str]:
     """Parameters two levels deep. What lies deeper, such as column names, stays in the value: MLflow limits keys."""
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in values.items():
         entries = {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
         flat |= {key: item if isinstance(item, str) else to_json(item) for key, item in entries.items()}

@@ -16,7 +16,7 @@ from dvfi.job.reference import JUDGED, Retrainer, reference_xgb
 from dvfi.job.survey import sampled
 from dvfi.selection.rule import Rule
 from dvfi.threads import thread_map
-from dvfi.training.scores import majority_guess, score
+from dvfi.training.scores import majority_guess, score, skill
 from dvfi.valuation.valuate import value_features
 
 FOLDS = 5
@@ -49,12 +49,13 @@ def verify(dataset: Dataset, rule: Rule, *, seed: int = 0, n_jobs: int | None = 
         predictions = thread_map(partial(_predict, dataset, rule, seed), parts, n_jobs)
     rows, full, reduced, guess = (np.concatenate(arrays) for arrays in zip(*predictions, strict=True))
     y = dataset.target.codes[rows]
-    before, after, guessed = score(y, full), score(y, reduced), score(y, guess)
+    blocks = rows if dataset.blocks is None else dataset.blocks[rows]
+    before, after = (score(y, each) | {"skill": skill(y, each, blocks)} for each in (full, reduced))
+    guessed = score(y, guess)
 
     method = f"XGBoost over {len(parts)} folds{' by group' * (dataset.groups is not None)}, tested on {len(y):,} rows"
     if not (beats_guessing(before, guessed) or beats_guessing(after, guessed)):
         return Verification(False, method, {})
-    blocks = rows if dataset.blocks is None else dataset.blocks[rows]
     low, high = np.percentile(_resampled_changes(y, full, reduced, blocks, seed), [2.5, 97.5], axis=0)
     scores = {
         name: Change(before[name], after[name], after[name] - before[name], float(low[i]), float(high[i]))

@@ -91,7 +91,7 @@ def analyse(
 
 def _aligned(*parts: tuple[Any, Any]) -> list[tuple[Any, np.ndarray]]:
     """Rows and labels that agree in number, with the columns in the training rows' order."""
-    aligned = []
+    aligned: list[tuple[Any, np.ndarray]] = []
     for X, y in parts:
         rows, labels = as_rows(X), np.asarray(y, dtype=object)
         if labels.size != len(rows) or len(labels) != len(rows):

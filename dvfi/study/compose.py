@@ -155,8 +155,10 @@ def _check_choice(group: str, name: str, choices: Sequence[str]) -> None:
 def _sets_model(axes: Mapping[str, list[str]], config_dir: str | None) -> bool:
     """Whether the chosen experiment presets pick a model of their own."""
     presets = [Path(config_dir or CONF, f"{choice.replace('=', '/')}.yaml") for choice in axes.get("experiment", [])]
-    defaults = [read_yaml(str(preset)).get("defaults", []) if preset.exists() else [] for preset in presets]
-    return bool(defaults) and all(any("override /model" in entry for entry in each) for each in defaults)
+    return bool(presets) and all(
+        preset.exists() and any("override /model" in entry for entry in read_yaml(str(preset)).get("defaults", []))
+        for preset in presets
+    )
 
 
 def _point(overrides: tuple[str, ...], given: Mapping[str, DatasetSpec], compose: Any) -> dict[str, Any]:

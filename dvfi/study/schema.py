@@ -1,9 +1,9 @@
 """Plain settings become typed dataclasses here, or one line that says what is wrong with them."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -14,7 +14,7 @@ Schema = TypeVar("Schema")
 
 def checked(schema: type[Schema], values: Mapping[str, Any], where: str = "") -> Schema:
     try:
-        return _adapter(schema).validate_python([values])[0]
+        return _adapter(cast(Hashable, schema)).validate_python([values])[0]
     except ValidationError as error:
         problem = min(error.errors(), key=lambda problem: problem["type"] == "missing")
     path = [str(part) for part in problem["loc"][1:]]

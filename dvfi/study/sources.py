@@ -42,7 +42,7 @@ def table_spec(table: str) -> DatasetSpec:
 
 def with_options(spec: DatasetSpec, options: TableOptions) -> DatasetSpec:
     """Options from the command line win over the dataset's own, and add to its lists."""
-    changes = {}
+    changes: dict[str, Any] = {}
     for field in fields(options):
         own, given = getattr(spec, field.name), getattr(options, field.name)
         if isinstance(given, list):

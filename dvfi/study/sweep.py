@@ -111,7 +111,8 @@ def _split_key(settings: Settings) -> str:
 
 def _plan(runs: Sequence[Settings], rule: str, datasets: _Datasets, watcher: Watcher) -> dict[str, Job]:
     """The distinct jobs by key, a dataset at a time. Every dataset is read, so a wrong one stops all before any run."""
-    rules, by_table, jobs = rules_to_test(rule), defaultdict(list), {}
+    rules, by_table = rules_to_test(rule), defaultdict(list)
+    jobs: dict[str, Job] = {}
     for settings in runs:
         by_table[_table_key(settings)].append(settings)
     for same_table in by_table.values():

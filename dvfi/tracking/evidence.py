@@ -99,6 +99,7 @@ def _summary(run: Run) -> dict[str, Any]:
         **{name: tags.get(f"dvfi.{name}") for name in ("dataset", "model", "fingerprint", "schema")},
         "synthetic": tags.get("dvfi.synthetic") == "true",
         "train_rows": ours(run.data.params, "rows.train"),
+        "skill": ours(run.data.metrics, "skill"),
         **{who + name: ours(run.data.metrics, who + name) for who in ("", "majority_") for name in SCORES},
     }
 

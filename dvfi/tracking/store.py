@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 from urllib.parse import unquote
 
 import requests
@@ -96,7 +97,7 @@ class Store:
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another command made it first
                 raise
-        return self.client.get_experiment_by_name(name)
+        return cast(Experiment, self.client.get_experiment_by_name(name))
 
 
 def open_store(*, create: bool = True) -> Store:

@@ -38,17 +38,20 @@ def score(y: Codes, probabilities: NDArray[Any]) -> Scores:
     return label_scores(counts) | {"log_loss": float(-np.log(np.fmax(of_truth, SMALLEST_PROBABILITY)).mean())}
 
 
-def skill(y: Codes, probabilities: NDArray[Any]) -> float:
+def skill(y: Codes, probabilities: NDArray[Any], blocks: Codes | None = None) -> float:
     """By how many standard deviations the probability given to the truth exceeds that under shuffled labels.
 
     The mean and variance over all shuffles have a closed form (Hoeffding, 1951). Any guess has an expected skill of 0,
-    whereas in F1 a coin beats the majority class.
+    whereas in F1 a coin beats the majority class. Rows of one block that rise and fall together count for less.
     """
     counts = np.bincount(y, minlength=probabilities.shape[1])
     centred = probabilities - probabilities.mean(axis=0, dtype=np.float64)
     centred -= (centred @ counts / len(y))[:, None]
     variance = (centred**2 @ counts).sum() / max(1, len(y) - 1)
-    return float(centred[np.arange(len(y)), y].sum() / np.sqrt(variance)) if variance > 1e-18 else 0.0
+    lead = centred[np.arange(len(y)), y]
+    if blocks is not None:
+        variance = max(variance, (np.bincount(blocks, lead - lead.mean()) ** 2).sum())
+    return float(lead.sum() / np.sqrt(variance)) if variance > 1e-18 else 0.0
 
 
 def majority_guess(y_train: Codes, n_rows: int, n_classes: int) -> NDArray[np.float64]:

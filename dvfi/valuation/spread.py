@@ -15,7 +15,7 @@ ZERO_MEAN = 1e-9  # in standard deviations
 
 def spread(feature: Feature, counts: Counts, ddof: int) -> dict[str, float]:
     """Every metric that needs one feature and no target."""
-    rows, distinct = len(feature.codes), np.count_nonzero(counts)
+    rows, distinct = len(feature.codes), int(np.count_nonzero(counts))
     finite = (counts > 0) & np.isfinite(feature.levels)
     values = _rescaled(feature.levels[finite])
     return {

@@ -7,10 +7,11 @@ from tests.report.findings import features, findings, hostile_findings, scores
 
 
 @pytest.mark.parametrize(
-    ("f1", "log_loss", "better"), [(0.82, 0.5, True), (0.8, 0.45, True), (0.805, 0.495, False), (0.6, 2, False)]
+    ("f1", "log_loss", "skill", "better"),
+    [(0.82, 0.6, 4, True), (0.8, 0.45, 4, True), (0.85, 0.45, 1, False), (0.6, 2, 4, False)],
 )
-def test_a_model_beats_guessing_by_its_labels_or_its_probabilities(f1, log_loss, better):
-    assert beats_guessing(scores(f1, log_loss), scores(0.8, 0.5)) is better
+def test_a_model_beats_guessing_by_its_labels_or_its_probabilities(f1, log_loss, skill, better):
+    assert beats_guessing(scores(f1, log_loss, skill), scores(0.8, 0.5)) is better
 
 
 def test_the_best_model_is_best_on_average_and_not_by_a_lucky_seed():

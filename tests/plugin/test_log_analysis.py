@@ -120,7 +120,7 @@ def test_autologging_records_none_of_dvfis_own_fits(tracking_uri):
     try:
         with mlflow.start_run() as active:
             model = pipeline(RandomForestClassifier(5)).fit(TEXT[TRAIN], y[TRAIN])
-            before, probabilities = mlflow.get_run(active.info.run_id), model.predict_proba(TEXT)
+            probabilities, before = model.predict_proba(TEXT), mlflow.get_run(active.info.run_id)
             ours = dvfi.log_analysis(model, TEXT[TRAIN], y[TRAIN], TEXT[TEST], y[TEST], importance="fast")
     finally:
         mlflow.autolog(disable=True)

@@ -23,8 +23,8 @@ HOSTILE = [
 SCORES = [f"{score}_{mean}" for score in ("precision", "recall", "f1") for mean in ("micro", "macro", "weighted")]
 
 
-def scores(f1, log_loss=0.3):
-    return dict.fromkeys(SCORES, f1) | {"log_loss": log_loss}
+def scores(f1, log_loss=0.3, skill=9.0):
+    return dict.fromkeys(SCORES, f1) | {"log_loss": log_loss, "skill": skill}
 
 
 def features(names=8, *, model="xgb", seed=0, **columns):

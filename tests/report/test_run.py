@@ -40,7 +40,8 @@ def test_the_page_opens_with_the_answer(files):
         "age60.0% ward20.0%",
         "2 of 4",
         "bed, sex",
-        "0.4 points lost", "from 90.0% to 89.6%",
+        "0.4 points lost",
+        "from 90.0% to 89.6%",
     ):
         assert words in text(page, "#answer")
 

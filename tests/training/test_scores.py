@@ -36,3 +36,11 @@ def test_skill_is_the_z_score_over_all_shuffles():
     totals = [probabilities[np.arange(6), shuffle].sum() for shuffle in permutations(y)]
     assert skill(y, probabilities) == pytest.approx((totals[0] - np.mean(totals)) / np.std(totals))
     assert skill(y, majority_guess(y, 6, 3)) == 0
+
+
+def test_copies_of_a_row_add_no_skill_when_they_share_a_block():
+    rng = np.random.default_rng(0)
+    y, probabilities = rng.integers(2, size=400), rng.dirichlet([1, 1], 400)
+    copies = np.repeat(np.arange(400), 9)
+    assert skill(y[copies], probabilities[copies]) == pytest.approx(3 * skill(y, probabilities), rel=0.01)
+    assert skill(y[copies], probabilities[copies], copies) == pytest.approx(skill(y, probabilities), rel=0.01)
