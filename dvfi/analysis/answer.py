@@ -47,7 +47,7 @@ def dropped_columns(findings: Findings, rule: str) -> dict[str, str]:
 
 
 def headline(findings: Findings) -> dict[str, float]:
-    """The numbers that sum a run up, under the names of its metrics."""
+    """The numbers that sum a run up, as its metrics. Those of single features stay in files, and bury nothing."""
     return {
         **findings.scores,
         **{f"majority_{name}": value for name, value in findings.majority.items()},

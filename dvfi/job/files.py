@@ -28,16 +28,6 @@ _EXTRAS = {
 }
 
 
-def metrics(findings: Findings) -> dict[str, float]:
-    """The headline numbers. Those of single features stay in the files, where they bury nothing."""
-    return {
-        **findings.scores,
-        **{f"majority_{name}": value for name, value in findings.majority.items()},
-        **{f"{name}_seconds": value for name, value in findings.seconds.items()},
-        **{f"rule_{rule}_{name}": value for rule, outcome in findings.rules.items() for name, value in outcome.items()},
-    }
-
-
 def files(findings: Findings, survey: Survey) -> dict[str, bytes]:
     features = findings.features
     sheets = {

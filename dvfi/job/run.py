@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from dvfi.analysis.answer import headline
 from dvfi.analysis.findings import Findings
 from dvfi.data.prepare import Dataset
 from dvfi.data.split import Split, split
@@ -109,7 +110,7 @@ def run(dataset: Dataset, job: Job, shared: Survey, threads: int, announce: Anno
         description=record.description(findings),
         tags=blank.tags | {"dvfi.schema": dataset.schema, "dvfi.synthetic": to_json(dataset.synthetic)},
         params=blank.params | winning | record.facts(findings, parts),
-        metrics=files.metrics(findings),
+        metrics=headline(findings),
         files=blank.files | files.files(findings, shared) | model,
         input=_as_input(dataset, settings),
     )

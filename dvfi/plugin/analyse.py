@@ -9,6 +9,7 @@ import pandas as pd
 import yaml
 from mlflow.utils.autologging_utils import disable_autologging
 
+from dvfi.analysis.answer import headline
 from dvfi.data.fingerprint import fingerprint, schema_hash
 from dvfi.data.kinds import conform
 from dvfi.data.labelled import label
@@ -84,7 +85,7 @@ def analyse(
             name="",
             tags=tags | {"dvfi.valued": "evaluation data" if train is None else "training data"},
             params=record.flatten(settings) | record.facts(findings, split),
-            metrics=files.metrics(findings),
+            metrics=headline(findings),
             files=files.files(findings, shared) | {"config.yaml": yaml.safe_dump(settings).encode()},
         )
 
