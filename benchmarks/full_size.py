@@ -3,34 +3,20 @@
 python -m benchmarks.full_size [--file hospital.csv] [--run]
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from argparse import ArgumentParser
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import psutil
 import yaml
 
+from benchmarks.commands import DVFI, ROOT, Cost, cost
 from benchmarks.harness import machine, markdown
 
-ROOT = Path(__file__).parents[1]
-DVFI = str(Path(sys.executable).with_name("dvfi"))
 DATASET = yaml.safe_load((ROOT / "conf/dataset/hospital.yaml").read_text())
 DATES = ("referred", "admitted", "discharged", "first_screen", "last_screen", "census_date")
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    peak_gb: float
 
 
 def generate(file: str) -> None:
@@ -73,23 +59,6 @@ def call(step: Callable[[str], None], file: Path) -> list[str]:
     """The command that runs one of the functions above in a process of its own."""
     code = f"import sys; from benchmarks.full_size import {step.__name__} as step; step(sys.argv[1])"
     return [sys.executable, "-W", "ignore", "-c", code, str(file)]
-
-
-def cost(command: list[str], folder: Path) -> Cost:
-    """One run in `folder`, which also holds its MLflow store. Memory is that of the process and its children."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("MLFLOW_")}
-    environment["PYTHONPATH"] = str(ROOT)
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(max(0.005, (time.perf_counter() - start) / 200))
-    seconds, (_, status, usage) = time.perf_counter() - start, ended
-    if status:
-        raise SystemExit(f"Failed: {' '.join(command)}")
-    own_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(peak, own_peak) / 2**30)
 
 
 def line(task: str, ours: Cost, peer: Cost | None = None) -> dict[str, object]:

@@ -15,7 +15,7 @@ from joblib import Parallel, delayed
 from mlflow import MlflowClient
 
 from benchmarks import stock, tables
-from benchmarks.full_size import DVFI, cost
+from benchmarks.commands import DVFI, cost
 from benchmarks.harness import machine, markdown
 from dvfi.job.quiet import quietly
 from dvfi.job.settings import Settings

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
-from benchmarks.full_size import DVFI, Cost, cost
+from benchmarks.commands import DVFI, Cost, cost
 from benchmarks.harness import machine, markdown
 from dvfi.data.prepare import prepare
 from dvfi.data.sources import load
