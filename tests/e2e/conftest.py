@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ import pytest
 
 from tests.commands import BIN, eventually, free_port, listening, started
 from tests.runs import visits
+
+# A shell ignores Ctrl-C in what it starts in the background, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
