@@ -1,5 +1,5 @@
-# Every target sets up what it needs in .venv. `make test PYTHON=python3.13 VENV=.venv313` uses another Python.
-PYTHON ?= python3
+# Every target sets up what it needs in .venv. Set PYTHON or VENV to use another interpreter or folder.
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 

@@ -37,7 +37,7 @@ import dvfi
 from benchmarks import tables
 from benchmarks.harness import Measurement, machine, markdown, measure
 
-Line = dict[str, Any]
+type Line = dict[str, Any]
 ADDITIVE = ("mlp", "lr", "nb")
 REPEATS = 10
 

@@ -11,27 +11,28 @@ from itertools import islice
 from pathlib import Path
 
 import yaml
+lazy import pandas as pd
+lazy import pyarrow.csv
+lazy from sklearn.metrics import mutual_info_score
 
 from benchmarks.commands import DVFI, ROOT, Cost, cost
 from benchmarks.harness import machine, markdown
+lazy from dvfi.data import hospital
+lazy from dvfi.data.options import Protocol
+lazy from dvfi.data.prepare import prepare
+lazy from dvfi.data.sources import load
+lazy from dvfi.study.sources import table_spec
 
 DATASET = yaml.safe_load((ROOT / "conf/dataset/hospital.yaml").read_text())
 DATES = ("referred", "admitted", "discharged", "first_screen", "last_screen", "census_date")
 
 
 def generate(file: str) -> None:
-    import pyarrow.csv
-
-    from dvfi.data import hospital
-
     pyarrow.csv.write_csv(hospital.records(hospital.PAPER_ROWS), file, pyarrow.csv.WriteOptions(quoting_style="none"))
 
 
 def plain_script(file: str) -> None:
     """What one would write without dvfi: read, expand the dates, then variability, CoV and mutual information."""
-    import pandas as pd
-    from sklearn.metrics import mutual_info_score
-
     frame = pd.read_csv(file, parse_dates=list(DATES))
     y = frame.pop(DATASET["target"]).astype("category").cat.codes
     for name in DATES:
@@ -46,11 +47,6 @@ def plain_script(file: str) -> None:
 
 
 def load_and_prepare(dataset_file: str) -> None:
-    from dvfi.data.options import Protocol
-    from dvfi.data.prepare import prepare
-    from dvfi.data.sources import load
-    from dvfi.study.sources import table_spec
-
     spec = table_spec(dataset_file)
     prepare(load(spec), spec, Protocol())
 

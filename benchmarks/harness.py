@@ -10,22 +10,20 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import psutil
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
-class Measurement(Generic[Result]):
+class Measurement[Result]:
     result: Result
     seconds: float  # by the clock on the wall
     cpu_seconds: float  # of all this process's threads
     peak_mb: float  # resident memory, above what the process held at the start
 
 
-def measure(call: Callable[[], Result], *, at_least: float = 0.0) -> Measurement[Result]:
+def measure[Result](call: Callable[[], Result], *, at_least: float = 0.0) -> Measurement[Result]:
     """Repeat the call for `at_least` so many seconds, and keep the shortest times. Memory is the first call's."""
     gc.collect()
     if sys.platform == "linux":
@@ -69,7 +67,7 @@ def machine(*packages: str) -> str:
     )
 
 
-def _timed(call: Callable[[], Result]) -> tuple[Result, float, float]:
+def _timed[Result](call: Callable[[], Result]) -> tuple[Result, float, float]:
     wall, cpu = time.perf_counter(), time.process_time()
     result = call()
     return result, time.perf_counter() - wall, time.process_time() - cpu

@@ -28,8 +28,8 @@ from dvfi.selection.rule import Rule, combined_rule
 RISKS = {"default": 0.08, "default_no_target": 0.04}
 TITLES = {"default": "Default rule, with a target", "default_no_target": "Default rule, without"}
 
-Record = dict[str, Any]
-Cuts = Mapping[str, Mapping[str, float | None]]  # by ladder and dataset
+type Record = dict[str, Any]
+type Cuts = Mapping[str, Mapping[str, float | None]]  # by ladder and dataset
 
 
 def climb(name: str, trial: Trial) -> Iterator[Record]:

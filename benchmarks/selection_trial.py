@@ -32,7 +32,7 @@ SEEDS_IF_SMALL = 3
 
 MODELS = {"xgb": "XGBoost", "lr": "Logistic regression", "rf": "Random forest"}
 
-Columns = frozenset[str]
+type Columns = frozenset[str]
 
 
 def make_model(name: str, seed: int) -> Any:

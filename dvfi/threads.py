@@ -2,12 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from joblib import cpu_count
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -17,7 +13,9 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, cpu_count() + 1 + (n_jobs or -1))
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> list[Result]:
+def thread_map[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> list[Result]:
     """`function` of each item, in the items' order."""
     if (threads := thread_count(n_jobs)) == 1:
         return [function(item) for item in items]

@@ -1,5 +1,6 @@
 """How valuation relates to importance, and threshold fits, on DataFrames."""
 
-import lazy_loader
+lazy from dvfi.analysis.evidence import Evidence
+lazy from dvfi.analysis.thresholds import Thresholds, fit_thresholds
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Evidence", "Thresholds", "fit_thresholds"]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dvfi.analysis.conformal import NO_CUT, calibrate, exceeds, leave_one_out, own_cuts
 
-Matrix = NDArray[np.float64]
+type Matrix = NDArray[np.float64]
 
 CHOICE = ("cut", "cut_mild", "cut_bold", "certified")
 OUTCOME = ("datasets", "share_dropped", "harmed", "mean_loss", "worst_loss")

@@ -1,16 +1,12 @@
 """The command line."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import dvfi
 from dvfi.errors import InputError
-
-if TYPE_CHECKING:
-    from dvfi.data.options import TableOptions
+lazy from dvfi.data.options import TableOptions
 
 _OVERRIDES = """\
 overrides:
@@ -50,8 +46,6 @@ def parse(argv: Sequence[str]) -> Namespace:
 
 
 def table_options(arguments: Namespace) -> TableOptions:
-    from dvfi.data.options import TableOptions
-
     given = {
         name: getattr(arguments, name) for name in ("target", "group", "drop", "keep", "missing", "sheet", "dayfirst")
     }

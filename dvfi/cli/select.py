@@ -1,11 +1,11 @@
 """`dvfi select`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from rich.console import Console
 
 from dvfi.cli.arguments import table_options
 from dvfi.data.labelled import Labelled, label
@@ -18,11 +18,11 @@ from dvfi.selection.rule import Rule, load_rule
 from dvfi.selection.select import select_columns
 from dvfi.study.sources import table_spec, with_options
 from dvfi.text import to_json
+lazy from dvfi.cli.terminal import console, say, table
+lazy from dvfi.data.prepare import prepare
+lazy from dvfi.job.verify import verify
 
-if TYPE_CHECKING:
-    from rich.console import Console
-
-Verdict = dict[Any, Any]
+type Verdict = dict[Any, Any]
 
 _PRIVACY = "Kept means useful, not anonymous: kept columns can still identify people."
 _SCORES = {"f1_weighted": ("Weighted F1", 100, 2), "f1_macro": ("Macro F1", 100, 2), "log_loss": ("Log loss", 1, 4)}
@@ -82,15 +82,10 @@ def _with_inputs(verdicts: list[Verdict], reshaped: Labelled, reshaping: Reshapi
 
 
 def _verify(labelled: Labelled, rule: Rule) -> dict[str, Any]:
-    from dvfi.data.prepare import prepare
-    from dvfi.job.verify import verify
-
     return asdict(verify(prepare(labelled, DatasetSpec(holiday_country=labelled.holiday_country), Protocol()), rule))
 
 
 def _show(answer: dict[str, Any]) -> None:
-    from dvfi.cli.terminal import console, say, table
-
     out, columns = console(), answer["columns"]
     rows = [
         ("keep" if column["keep"] else "drop", column["name"], column["kind"], column["reason"]) for column in columns
@@ -112,8 +107,6 @@ def _show(answer: dict[str, Any]) -> None:
 
 
 def _show_verification(out: Console, verification: dict[str, Any]) -> None:
-    from dvfi.cli.terminal import say, table
-
     out.print()
     if not verification["judged"]:
         say(out, f"Cannot judge the cost: no model beats guessing on this table ({verification['method']}).", "yellow")

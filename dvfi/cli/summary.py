@@ -20,7 +20,7 @@ _MEANS = ("micro", "macro", "weighted")
 _SCORES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 _RULES = {"paper": "The published rule", "default": "The default rule", "custom": "Your rule"}
 
-Numbers = Mapping[str, float]
+type Numbers = Mapping[str, float]
 
 
 class Summary:

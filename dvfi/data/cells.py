@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
-Floats = NDArray[np.float64]
+type Mask = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
 
 # Missing among numbers, dates and yes/no answers, in any letter case. Among text they are values like any other.
 MARKERS = (

@@ -2,10 +2,11 @@
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import holidays
 
 from dvfi.errors import InputError
 
-Dates = NDArray[np.datetime64]
+type Dates = NDArray[np.datetime64]
 
 PARTS = ("year", "quarter", "month", "week", "day", "hour", "minute", "day_of_week", "is_weekend", "is_holiday")
 
@@ -39,8 +40,6 @@ def date_parts(dates: Dates, holiday_country: str | None) -> list[NDArray[np.int
 
 def holidays_in(country: str, in_years: NDArray[np.int64]) -> Dates:
     """The country's public holidays in those years."""
-    import holidays
-
     try:
         calendar = holidays.country_holidays(country.upper(), years=np.unique(in_years).tolist())
     except NotImplementedError:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from dvfi.data.cells import Floats, blank_out, cast_all, digits, extract, matches, present, respell
 from dvfi.data.numbers import CLOCK, microseconds
 
-Moments = NDArray[np.datetime64]
+type Moments = NDArray[np.datetime64]
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")

@@ -15,6 +15,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+lazy import clevercsv
+lazy from bs4.dammit import UnicodeDammit
 
 from dvfi.data import limits
 from dvfi.data.formats import extension, open_bytes
@@ -59,7 +61,7 @@ def _read_bytes(path: Path) -> bytes:
             with open_bytes(path, "r") as stream:
                 while content.tell() <= limits.MAX_TEXT_BYTES and (block := stream.read(1 << 20)):
                     content.write(block)
-        except (EOFError, OSError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile):
+        except EOFError, OSError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile:
             raise InputError(
                 f"{path.name} cannot be unpacked: it is truncated, damaged or locked. Copy or export it again."
             ) from None
@@ -74,8 +76,6 @@ def _as_utf8(data: bytes) -> bytes:
     data = data.removeprefix(codecs.BOM_UTF8)
     if data.isascii():  # nothing to decode, and the import takes longer than reading most files
         return data
-    from bs4.dammit import UnicodeDammit
-
     return (UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or "").encode()
 
 
@@ -102,8 +102,6 @@ def _separator(data: bytes, default: str) -> str:
         return candidates[0]
     if all(";" in line for line in unquoted):  # commas in its names and numbers can line up just as well
         return ";"
-    import clevercsv
-
     sample = "\n".join(line.rstrip("\r\n")[: _SNIFFED_CHARACTERS // 20] for line in lines)
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
     return dialect.delimiter if dialect and dialect.delimiter else default

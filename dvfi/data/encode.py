@@ -1,21 +1,17 @@
 """Turn columns into features: dates into their parts, and categories into ordinal codes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from dvfi.data.date_parts import PARTS, date_parts, years
 from dvfi.data.features import Feature
 from dvfi.data.levels import used_levels
 from dvfi.data.table import MISSING, Column, Kind, Table, narrow
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LARGEST = 1e15  # its square fits a float32, which is what the tree models compute in
 _LARGEST_UNCHANGED = 1e14
@@ -53,8 +49,6 @@ class Encoder:
 
     def matrix(self, table: Table) -> pd.DataFrame:
         """The same features for a model: float64, NaN for a missing number, and no magnitude above `LARGEST`."""
-        import pandas as pd
-
         features = self.features(table)
         values = np.empty((len(features), table.n_rows))
         for row, feature in zip(values, features, strict=True):

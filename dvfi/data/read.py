@@ -10,12 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+lazy import pyarrow.parquet
 
 from dvfi.data.delimited import read_delimited
 from dvfi.data.formats import PARQUET, WORKBOOKS
 from dvfi.data.limits import check_size
 from dvfi.data.raw import RawColumn, RawTable, distinct_names, is_text
 from dvfi.errors import InputError
+lazy from dvfi.data.workbook import read_workbook
 
 
 def read_file(path: Path, *, sheet: str | None = None) -> RawTable:
@@ -29,8 +31,6 @@ def read_file(path: Path, *, sheet: str | None = None) -> RawTable:
         if path.is_file() and not path.stat().st_size:
             raise InputError(f"{path.name} is empty. Export it again.")
         if suffix in WORKBOOKS:
-            from dvfi.data.workbook import read_workbook
-
             raw = read_workbook(path, sheet)
         else:
             raw = _read_parquet(path) if suffix in PARQUET else read_delimited(path)
@@ -78,14 +78,12 @@ def from_series(name: str, series: pd.Series) -> RawColumn:
 
 
 def _read_parquet(path: Path) -> RawTable:
-    import pyarrow.parquet
-
     with path.open("rb") as stream:
         try:
             file = pyarrow.parquet.ParquetFile(stream)
             check_size(path.name, rows=file.metadata.num_rows, columns=len(file.schema_arrow))
             table = file.read()
-        except (pa.ArrowException, OSError):
+        except pa.ArrowException, OSError:
             raise InputError(f"{path.name} is truncated, damaged or not Parquet. Export it again.") from None
     columns = tuple(
         RawColumn.from_arrow(name, values)

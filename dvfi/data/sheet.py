@@ -20,7 +20,7 @@ _MAX_ROWS, _MAX_COLUMNS, _MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 _MAX_DIGITS = 15
 
 # A value, and the number format that shows it as it was typed.
-Cell = tuple[Any, str | None]
+type Cell = tuple[Any, str | None]
 
 
 class _ExactFloat(float):

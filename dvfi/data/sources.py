@@ -1,10 +1,10 @@
 """Where a table comes from: a file, a built-in dataset, or OpenML."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
+lazy from sklearn import datasets
 
 from dvfi.data.formats import COMPRESSIONS
 from dvfi.data.labelled import Labelled, label
@@ -13,9 +13,7 @@ from dvfi.data.raw import RawTable
 from dvfi.data.read import from_frame, read_file
 from dvfi.data.table import Kind
 from dvfi.errors import InputError, did_you_mean
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from dvfi.data import hospital
 
 BUILTINS = ("breast_cancer", "wine", "digits", "hospital")
 
@@ -61,11 +59,7 @@ def _builtin(spec: DatasetSpec) -> tuple[pd.DataFrame, str]:
     if spec.builtin not in BUILTINS:
         raise InputError(f'No built-in dataset "{spec.builtin}". {did_you_mean(str(spec.builtin), BUILTINS)}')
     if spec.builtin == "hospital":
-        from dvfi.data import hospital
-
         return hospital.records(hospital.DEFAULT_ROWS if spec.rows is None else spec.rows).to_pandas(), hospital.TARGET
-
-    from sklearn import datasets
 
     bunch = getattr(datasets, f"load_{spec.builtin}")(as_frame=True)
     return bunch.frame.assign(target=bunch.target_names[bunch.target]), "target"
@@ -73,8 +67,6 @@ def _builtin(spec: DatasetSpec) -> tuple[pd.DataFrame, str]:
 
 def _openml(data_id: int, spec: DatasetSpec) -> tuple[RawTable, DatasetSpec]:
     """OpenML names the target and the nominal columns, and the user's own options win over both."""
-    from sklearn import datasets
-
     try:
         bunch = datasets.fetch_openml(data_id=data_id, as_frame=True)
     except OSError as error:

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-Codes = NDArray[np.signedinteger[Any]]
-Rows = NDArray[np.intp]
+type Codes = NDArray[np.signedinteger[Any]]
+type Rows = NDArray[np.intp]
 
 MISSING = -1
 
@@ -60,10 +60,10 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def take(self, rows: Rows) -> "Table":
+    def take(self, rows: Rows) -> Table:
         return Table(tuple(column.take(rows) for column in self.columns), len(rows))
 
-    def without(self, names: Iterable[str]) -> "Table":
+    def without(self, names: Iterable[str]) -> Table:
         gone = set(names)
         return Table(tuple(column for column in self.columns if column.name not in gone), self.n_rows)
 

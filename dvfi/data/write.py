@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet
 
 from dvfi.data.cells import blank_out, matches
 from dvfi.data.formats import PARQUET, extension, open_bytes
 from dvfi.data.raw import RawColumn, RawTable
 from dvfi.errors import InputError
+lazy from dvfi.data.sheet import write_sheet
 
 _CELLS_A_BATCH = 2_000_000
 
@@ -36,8 +38,6 @@ def write_columns(raw: RawTable, names: Iterable[str], path: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".dvfi-", dir=path.parent) as folder:
             draft = Path(folder, path.name)
             if path.suffix.lower() == ".xlsx":
-                from dvfi.data.sheet import write_sheet
-
                 write_sheet(columns, draft, from_text=raw.separator is not None)
             elif path.suffix.lower() in PARQUET:
                 _write_parquet(columns, draft)
@@ -57,8 +57,6 @@ def _separator(raw: RawTable, path: Path) -> str:
 
 
 def _write_parquet(columns: Sequence[RawColumn], path: Path) -> None:
-    import pyarrow.parquet
-
     arrays = [_typed_cells(column).take(column.codes) for column in columns]
     pyarrow.parquet.write_table(pa.table(arrays, names=[column.name for column in columns]), path)
 

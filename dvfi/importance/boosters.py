@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+lazy import xgboost
 
 from dvfi.importance.rows import dense
 
@@ -103,8 +104,6 @@ def _missing_marker(model: Any) -> float:
 
 
 def _dmatrix(booster: Any, X: Any, missing: float, threads: int | None) -> Any:
-    import xgboost
-
     if isinstance(X, pd.DataFrame) and booster.feature_names is None:
         X = X.set_axis(range(X.shape[1]), axis=1)  # XGBoost refuses names that hold "[", "]" or "<".
     return xgboost.DMatrix(X, missing=missing, nthread=threads, enable_categorical=True)

@@ -99,7 +99,7 @@ def calling_model() -> Iterator[None]:
     with warnings.catch_warnings(action="ignore"):
         try:
             yield
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except NotFittedError:
             raise InputError("The model is not fitted. Call its fit method first.") from None

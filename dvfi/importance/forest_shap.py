@@ -27,7 +27,7 @@ from dvfi.threads import thread_map
 
 BLOCKS_PER_TASK = 10
 FLOOR = 1e-20  # Added to each product, since arithmetic on subnormal numbers is a hundred times slower.
-Flags = NDArray[np.bool_]
+type Flags = NDArray[np.bool_]
 
 
 def forest_shap(nodes: Nodes, inputs: Singles, owner: Indices, n_columns: int, threads: int) -> tuple[Floats, Floats]:

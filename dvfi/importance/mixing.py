@@ -20,7 +20,7 @@ class Walks(NamedTuple):
     bounds: Indices
     columns: Indices
 
-    def part(self, start: int, stop: int) -> "Walks":
+    def part(self, start: int, stop: int) -> Walks:
         bounds = self.bounds[start : stop + 1]
         return Walks(
             self.source[start:stop], self.target[start:stop], bounds - bounds[0], self.columns[bounds[0] : bounds[-1]]

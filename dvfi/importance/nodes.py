@@ -15,9 +15,9 @@ from dvfi.importance.classifier import calling_model
 from dvfi.importance.rows import Floats, Indices, dense
 
 FORESTS = (RandomForestClassifier, ExtraTreesClassifier, DecisionTreeClassifier, ExtraTreeClassifier)
-Links = NDArray[np.int32]
-Unsigned = NDArray[np.uint32]
-Singles = NDArray[np.float32]
+type Links = NDArray[np.int32]
+type Unsigned = NDArray[np.uint32]
+type Singles = NDArray[np.float32]
 
 
 class Nodes(NamedTuple):

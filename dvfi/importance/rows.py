@@ -1,6 +1,6 @@
 """A model's input as its user gave it: a DataFrame of any types, or an array."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,9 @@ from scipy import sparse
 
 from dvfi.errors import InputError
 
-Rows: TypeAlias = pd.DataFrame | NDArray[Any]
-Indices: TypeAlias = NDArray[np.intp]
-Floats: TypeAlias = NDArray[np.float64]
+type Rows = pd.DataFrame | NDArray[Any]
+type Indices = NDArray[np.intp]
+type Floats = NDArray[np.float64]
 
 
 def as_rows(X: Any, name: str = "X") -> Rows:

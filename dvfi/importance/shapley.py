@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import shap
 
 from dvfi.importance import boosters
 from dvfi.importance.classifier import Classifier, as_classifier, calling_model
@@ -17,9 +18,6 @@ from dvfi.importance.pipeline import take_apart
 from dvfi.importance.rows import Floats, Rows, as_rows, column_names, stack, value_codes
 from dvfi.importance.sampled_shap import sampled_shap
 from dvfi.importance.settings import generator, own_threads, positive
-
-if TYPE_CHECKING:
-    import shap
 
 BACKGROUND_ROWS = 100
 STEPS_PER_ROW = 20_000  # A narrow table's walks are short, so by default it gets more of them.
@@ -48,7 +46,7 @@ def shap_values(
     n_permutations: int | None = None,
     n_jobs: int | None = None,
     random_state: Any = None,
-) -> "shap.Explanation":
+) -> shap.Explanation:
     """SHAP values of shape (rows, columns, classes), for any classifier or pipeline, under X's own columns.
 
     Forests, XGBoost and LightGBM get exact path-dependent values, which need no background. Other models get estimates
@@ -57,8 +55,6 @@ def shap_values(
 
     The explanation's `method`, `units`, `exact`, `background_rows` and `n_permutations` say what was done.
     """
-    import shap
-
     rows = as_rows(X)
     result = attribute(
         model, rows, background=background, n_permutations=n_permutations, n_jobs=n_jobs, random_state=random_state

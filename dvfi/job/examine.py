@@ -22,7 +22,7 @@ from dvfi.job.settings import Samples
 from dvfi.job.survey import Survey
 from dvfi.training.scores import Scores, confusion, majority_guess, score, skill
 
-Announce = Callable[[str], None]
+type Announce = Callable[[str], None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,8 @@ from typing import Any
 
 from mlflow.models.evaluation import EvaluationResult, ModelEvaluator
 
+lazy from dvfi.plugin.evaluation import evaluate
+
 
 class Evaluator(ModelEvaluator):
     @classmethod
@@ -19,6 +21,4 @@ class Evaluator(ModelEvaluator):
     def evaluate(
         self, *, model_type: Any, dataset: Any, run_id: str, evaluator_config: Any, model: Any = None, **kwargs: Any
     ) -> EvaluationResult:
-        from dvfi.plugin.evaluation import evaluate
-
         return EvaluationResult(evaluate(model, model_type, dataset, run_id, evaluator_config), {})

@@ -16,7 +16,7 @@ from dvfi.job.reference import Retrainer, reference_xgb, widen
 from dvfi.job.survey import Survey, sampled
 from dvfi.training.scores import Scores, majority_guess, score
 
-Retrain = Callable[[frozenset[str]], Scores]
+type Retrain = Callable[[frozenset[str]], Scores]
 
 
 def retrainer(subject: Subject, split: Split, survey: Survey, y_train: np.ndarray, seed: int) -> tuple[Retrain, str]:

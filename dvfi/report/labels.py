@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dvfi.report.style import INK, MUTED, text_width
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 SIZE = 8
 # In inches.

@@ -9,7 +9,7 @@ import pandas as pd
 from dvfi.analysis.answer import headline, merit
 from dvfi.analysis.findings import Findings
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 def score_row(findings: Findings) -> Row:

@@ -16,7 +16,7 @@ from dvfi.report.page import MISSING, count, number, percent, points
 from dvfi.report.scatter import TITLES
 from dvfi.valuation.metrics import METRICS
 
-Row = Mapping[Hashable, Any]
+type Row = Mapping[Hashable, Any]
 
 _LADDERS = {
     "default": "Combined, with a target",

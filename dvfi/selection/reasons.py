@@ -9,7 +9,7 @@ from dvfi.data.table import Kind
 from dvfi.valuation.metrics import METRICS
 from dvfi.valuation.stake import FULL_WORTH
 
-Row = Mapping[Hashable, Any]
+type Row = Mapping[Hashable, Any]
 
 SIGNIFICANT = 0.01
 NEARLY_CONSTANT = 0.9

@@ -109,7 +109,7 @@ class Rule:
                 raise InputError(f'"{key}" must be {words}.')
         try:
             cuts, cuts_no_target = (tuple(Cut(**cut) for cut in data[key]) for key in ("cuts", "cuts_no_target"))
-        except (TypeError, OverflowError):
+        except TypeError, OverflowError:
             raise InputError('Each cut must have a "metric" and a "value", and may have "relative".') from None
         if needy := [cut.metric for cut in cuts_no_target if METRICS[cut.metric].needs_target]:
             raise InputError(f'{needy[0]} needs a target. Move its cut from "cuts_no_target" to "cuts".')
@@ -149,7 +149,7 @@ def load_rule(source: str | Path) -> Rule:
         ) from None
     except InputError as error:
         raise InputError(f"Cannot use the rule {path}. {error}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"The rule {path} is not valid JSON. Write one with `dvfi thresholds --output`.") from None
 
 

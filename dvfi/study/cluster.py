@@ -9,6 +9,8 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+lazy import distributed
+
 from dvfi.errors import InputError
 from dvfi.study.executor import STARTING, Executor, attempt
 
@@ -43,13 +45,13 @@ class DaskExecutor:
 @contextmanager
 def dask_executor(address: str) -> Iterator[Executor]:
     try:
-        import distributed
+        connect = distributed.Client
     except ImportError:
         raise InputError('A scheduler needs Dask. Install dvfi with its extra: pip install ".[dask]"') from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+        client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError, ValueError:
         raise InputError("No Dask scheduler answers at that address. Start one, or check `scheduler=`.") from None
     with client:
         _check_workers(client)
@@ -71,6 +73,4 @@ def _same(value: Any) -> Any:
 
 
 def _announce(task: str, stage: str) -> None:
-    from distributed import get_client
-
-    get_client().set_metadata(["dvfi", task], stage)
+    distributed.get_client().set_metadata(["dvfi", task], stage)

@@ -3,16 +3,14 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, TypeVar, cast, get_args, get_type_hints
+from typing import Any, cast, get_args, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from dvfi.errors import InputError, did_you_mean
 
-Schema = TypeVar("Schema")
 
-
-def checked(schema: type[Schema], values: Mapping[str, Any], where: str = "") -> Schema:
+def checked[Schema](schema: type[Schema], values: Mapping[str, Any], where: str = "") -> Schema:
     try:
         return _adapter(cast(Hashable, schema)).validate_python([values])[0]
     except ValidationError as error:

@@ -4,9 +4,12 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+lazy import yaml
+
 from dvfi.data.options import DatasetSpec, TableOptions
 from dvfi.data.sources import bare_name
 from dvfi.errors import InputError
+lazy from dvfi.study.schema import checked
 
 
 def is_yaml(table: str) -> bool:
@@ -15,8 +18,6 @@ def is_yaml(table: str) -> bool:
 
 def read_yaml(path: str) -> dict[str, Any]:
     """Plain YAML. It does not pass through Hydra, so a column may be called `${anything}`."""
-    import yaml
-
     try:
         content = yaml.safe_load(Path(path).read_bytes())
     except OSError as error:
@@ -33,8 +34,6 @@ def table_spec(table: str) -> DatasetSpec:
     """A data file, or a dataset YAML, whose `path` is relative to its own folder."""
     if not is_yaml(table):
         return DatasetSpec(path=table)
-    from dvfi.study.schema import checked
-
     spec = checked(DatasetSpec, read_yaml(table), f"in {table}")
     path = spec.path and str(Path(table).parent / Path(spec.path).expanduser())
     return replace(spec, path=path, name=spec.name or bare_name(Path(table)))

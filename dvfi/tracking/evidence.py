@@ -123,7 +123,7 @@ def _parse_features(file: pa.BufferReader) -> pa.Table | None:
         parquet = pyarrow.parquet.ParquetFile(file)
         wanted = [name for name in parquet.schema.names if name in FEATURE_COLUMNS]
         table = parquet.read(wanted, use_threads=False).replace_schema_metadata()
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         return None
     return table if len(table) and NEEDED_COLUMNS.issubset(wanted) else None
 

@@ -47,7 +47,7 @@ class Outbox:
     def remove(self, result: Result) -> None:
         (self.folder / f"{result.token}.zip").unlink()
 
-    def abandoned(self) -> Iterator["Outbox"]:
+    def abandoned(self) -> Iterator[Outbox]:
         """The outboxes of commands that have ended, each locked by this one while it is in hand."""
         for folder in sorted(path for path in self.folder.parent.iterdir() if path.is_dir() and path != self.folder):
             try:

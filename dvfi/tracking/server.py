@@ -44,7 +44,7 @@ def _free(port: int) -> int | None:
     try:
         with socket.create_server((HOST, port)) as probe:
             return int(probe.getsockname()[1])
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         return None
 
 

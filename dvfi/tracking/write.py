@@ -14,6 +14,7 @@ from mlflow.utils.mlflow_tags import (
     MLFLOW_RUN_NOTE,
 )
 from mlflow.utils.validation import MAX_PARAM_VAL_LENGTH, MAX_TAG_VAL_LENGTH
+lazy from mlflow import pyfunc
 
 import dvfi
 from dvfi.job.files import UI_TABLE
@@ -78,8 +79,6 @@ def log_files(client: MlflowClient, run_id: str, files: Mapping[str, bytes], fol
 
 
 def _save_model(predictor: Path, target: Path) -> None:
-    from mlflow import pyfunc
-
     # Naming the requirements saves the ten seconds that MLflow takes to infer them.
     requirements = [f"dvfi=={dvfi.__version__}"]
     pyfunc.save_model(

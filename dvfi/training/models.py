@@ -43,7 +43,7 @@ class ModelSpec:
     def __post_init__(self) -> None:
         try:
             known = resolve_name(self.estimator)().get_params()
-        except (ImportError, AttributeError, TypeError, ValueError):
+        except ImportError, AttributeError, TypeError, ValueError:
             raise InputError(f'Cannot make a "{self.estimator}". Name an installed classifier class.') from None
         for name in (*self.params, *self.space, *self.start, *self.while_searching):
             if name not in known:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from dvfi.data.table import Codes
 
-Scores = dict[str, float]
+type Scores = dict[str, float]
 
 SMALLEST_PROBABILITY = 1e-15
 

@@ -41,7 +41,7 @@ class Alone:
         coarse, fine = zip(*map(told, features), strict=True)
         return cls(Information.join(coarse), Information.join(fine))
 
-    def __getitem__(self, features: NDArray[np.intp]) -> "Alone":
+    def __getitem__(self, features: NDArray[np.intp]) -> Alone:
         return Alone(self.coarse[features], self.fine[features])
 
     def at_least(self) -> Floats:

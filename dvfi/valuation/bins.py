@@ -10,7 +10,7 @@ from dvfi.data.features import Feature
 from dvfi.data.table import Kind, Rows
 from dvfi.valuation.spread import Counts
 
-Bins = NDArray[np.uint8]
+type Bins = NDArray[np.uint8]
 
 MAX_BINS = 240  # divides evenly into each coarser number of bins
 

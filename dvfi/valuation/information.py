@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dvfi.valuation.bins import Bins
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 FALSE_ALARMS = 0.05  # the chance that any of a family of tests passes by luck
 _BLOCK = 1 << 17  # cells counted at a time: small enough to stay in the cache
@@ -28,18 +28,18 @@ class Information:
     inflation: Floats  # (features, 1): how many rows are worth one independent row
 
     @staticmethod
-    def join(parts: Sequence["Information"]) -> "Information":
+    def join(parts: Sequence[Information]) -> Information:
         fields = zip(*((part.observed, part.chance, part.inflation) for part in parts), strict=True)
         return Information(*map(np.concatenate, fields))
 
-    def __getitem__(self, features: NDArray[np.intp]) -> "Information":
+    def __getitem__(self, features: NDArray[np.intp]) -> Information:
         return Information(self.observed[features], self.chance[features], self.inflation[features])
 
     @property
     def excess(self) -> Floats:
         return self.observed - self.inflation * self.chance
 
-    def overall(self) -> "Information":
+    def overall(self) -> Information:
         """The same with the classes summed into one."""
         return Information(self.observed.sum(1, keepdims=True), self.chance.sum(1, keepdims=True), self.inflation)
 

@@ -9,7 +9,7 @@ from dvfi.valuation.groups import DesignEffect
 from dvfi.valuation.information import Information, cross, measure
 from dvfi.valuation.sample import evenly
 
-Indices = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 MAX_SUSPECTS = 64
 MAX_SCREENED_PRODUCTS = 30_000_000_000

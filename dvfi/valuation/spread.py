@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dvfi.data.features import Feature
 from dvfi.data.table import Kind
 
-Counts = NDArray[np.intp]
+type Counts = NDArray[np.intp]
 
 ZERO_MEAN = 1e-9  # in standard deviations
 
