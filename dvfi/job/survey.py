@@ -15,6 +15,7 @@ from dvfi.importance.trees import tree_measures
 from dvfi.job.reference import model_inputs, reference_forest, reference_xgb, retraining_losses
 from dvfi.selection.ladder import LADDERS
 from dvfi.selection.rule import Rule, load_rule
+from dvfi.selection.select import dropped_features
 from dvfi.valuation.valuate import value_features
 
 
@@ -27,7 +28,7 @@ class Survey:
     reference_rows: int
 
     def dropped(self, rule: str) -> frozenset[str]:
-        return _dropped(self.valuation[f"keep_{rule}"])
+        return dropped_features(self.valuation[f"keep_{rule}"], self.valuation["column"])
 
     def share_dropped(self, rule: str) -> float:
         return _share_dropped(self.valuation[f"keep_{rule}"], self.valuation["column"])
@@ -83,7 +84,7 @@ def _ladder(split: Split, metrics: pd.DataFrame, seed: int, threads: int) -> pd.
     names, cuts, rules = zip(*_rungs(), strict=True)
     verdicts = [rule.decide(metrics)["keep"] for rule in rules]
     shares = [_share_dropped(keep, metrics["column"]) for keep in verdicts]
-    losses = retraining_losses(split, [_dropped(keep) for keep in verdicts], seed, threads)
+    losses = retraining_losses(split, [dropped_features(keep, metrics["column"]) for keep in verdicts], seed, threads)
     return pd.DataFrame({"ladder": names, "cut": cuts, "share_dropped": shares}).join(losses)
 
 
@@ -92,10 +93,6 @@ def _rungs() -> Iterator[tuple[str, float, Rule]]:
     for name, ladder in LADDERS.items():
         for cut in ladder.cuts:
             yield name, cut, ladder.rule(cut)
-
-
-def _dropped(keep: pd.Series) -> frozenset[str]:
-    return frozenset(keep.index[~keep])
 
 
 def _share_dropped(keep: pd.Series, columns: pd.Series) -> float:

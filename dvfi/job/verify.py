@@ -15,6 +15,7 @@ from dvfi.job.quiet import quietly
 from dvfi.job.reference import JUDGED, Retrainer, reference_xgb
 from dvfi.job.survey import sampled
 from dvfi.selection.rule import Rule
+from dvfi.selection.select import dropped_features
 from dvfi.threads import thread_map
 from dvfi.training.scores import majority_guess, score, skill
 from dvfi.valuation.valuate import value_features
@@ -70,12 +71,12 @@ def _predict(dataset: Dataset, rule: Rule, seed: int, fold: tuple[Rows, Rows]) -
     test = test[stratified_sample(dataset.target.codes[test], TEST_ROWS, seed)]
     split = split_rows(dataset, train, test)
     valuation = value_features(split.encoder.features(split.train), split.y_train, split.groups_train)
-    column_kept = rule.decide(valuation, dataset.keep)["keep"].groupby(valuation["column"]).transform("any")
+    dropped = dropped_features(rule.decide(valuation, dataset.keep)["keep"], valuation["column"])
     retrain = Retrainer(sampled(split, TRAINING_ROWS, seed), lambda: reference_xgb(seed))
     return (
         test,
         retrain.probabilities(frozenset()),
-        retrain.probabilities(frozenset(valuation.index[~column_kept])),
+        retrain.probabilities(dropped),
         majority_guess(split.y_train, len(test), len(split.classes)),
     )
 

@@ -9,6 +9,11 @@ from dvfi.valuation.metrics import METRICS
 from dvfi.valuation.valuate import value_table
 
 
+def dropped_features(keep: pd.Series, columns: pd.Series) -> frozenset[str]:
+    """The features that go when a rule's verdicts are carried out: a column stays whole if any of its features does."""
+    return frozenset(keep.index[~keep.groupby(columns).transform("any")])
+
+
 def select_columns(labelled: Labelled, rule: Rule) -> pd.DataFrame:
     """A row a column, in the table's order: `name`, `kind`, `keep`, `reason`, `leak` and the valuation metrics.
 
