@@ -37,8 +37,10 @@ def plain_script(file: str) -> None:
     y = frame.pop(DATASET["target"]).astype("category").cat.codes
     for name in DATES:
         at = frame.pop(name).dt
-        parts = {part: getattr(at, part) for part in ("year", "quarter", "month", "day", "hour", "minute", "weekday")}
-        for part, values in (parts | {"week": at.isocalendar().week, "is_weekend": at.weekday >= 5}).items():
+        parts = {
+            part: getattr(at, part) for part in ("year", "quarter", "month", "day", "hour", "minute", "day_of_week")
+        }
+        for part, values in (parts | {"week": at.isocalendar().week, "is_weekend": at.day_of_week >= 5}).items():
             frame[f"{name}.{part}"] = values.astype("float32").fillna(-1)
     for name, column in frame.items():
         codes, levels = pd.factorize(column, sort=True, use_na_sentinel=False)

@@ -99,7 +99,7 @@ def test_a_kept_date_is_retrained_with_all_of_its_parts(tmp_path):
     days = pd.Series(
         pd.Timestamp("2020-01-01") + pd.to_timedelta(np.random.default_rng(0).integers(999, size=400), "D")
     )
-    result = completed(*planned(pd.DataFrame({"day": days, "outcome": days.dt.weekday > 4}), tmp_path))
+    result = completed(*planned(pd.DataFrame({"day": days, "outcome": days.dt.day_of_week > 4}), tmp_path))
     assert not features_of(result)["keep_default"].all()
     assert result.metrics["rule_default_share_dropped"] == result.metrics["rule_default_log_loss_change"] == 0
 
