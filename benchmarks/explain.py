@@ -1,6 +1,6 @@
 """SHAP and permutation importance beside shap, XGBoost and scikit-learn, with equal threads.
 
-    python -m benchmarks.explain [--catalog corpus/manifest.csv] [--table NAME]... [--work NAME]... [--threads N]
+    python -m benchmarks.explain [--catalog catalog.csv] [--table NAME]... [--work NAME]... [--threads N]
 
 The peers are slow, so both sides get the same first rows of the test split and the same number of repeats, and each
 line says how many. `--effort` multiplies them. Small counts favour the peer: dvfi prepares each model once a call.

@@ -1,13 +1,14 @@
 """What a run's numbers say."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import pandas as pd
 
 from dvfi.analysis.findings import Findings
 from dvfi.analysis.relation import shares
-from dvfi.text import one_line
+from dvfi.selection.reasons import GIVES_AWAY
+from dvfi.text import listed, one_line, quoted
 
 SKILL = 2.5  # standard deviations
 HANDFUL = 10  # test rows
@@ -58,7 +59,7 @@ def headline(findings: Findings) -> dict[str, float]:
 
 def warnings(findings: Findings) -> list[str]:
     """What makes the run's results hard to trust, the gravest first. Each is one line of plain text."""
-    checks = (_guessing, _leaks, _small_classes, _masking, _standardised)
+    checks = (_guessing, _leaks, _giveaways, _small_classes, _masking, _standardised)
     return [warning for check in checks if (warning := check(findings))]
 
 
@@ -81,14 +82,26 @@ def _leaks(findings: Findings) -> str | None:
         if leaking["shap"].notna().any()
         else "The model did not see it, but check whether other columns leak too."
     )
-    return f"An identifier gives the target away: {_some(map(_quoted, leaking['column'].unique()))}. {effect}"
+    return f"An identifier gives the target away: {listed(leaking['column'].unique(), NAMED)}. {effect}"
+
+
+def _giveaways(findings: Findings) -> str | None:
+    columns = findings.features["column"][findings.features["class_information"] > GIVES_AWAY].unique()
+    if not len(columns):
+        return None
+    return (
+        f"A single column gives the target away: {listed(columns, NAMED)}. "
+        "If it is only known after the target is, it is a leak: leave it out."
+    )
 
 
 def _small_classes(findings: Findings) -> str | None:
     small = findings.classes[findings.classes["test"] < HANDFUL].sort_values("test", kind="stable")
     if small.empty:
         return None
-    named = _some(f"{_quoted(label)} ({rows})" for label, rows in zip(small["label"], small["test"], strict=True))
+    named = listed(
+        (f"{quoted(label)} ({rows})" for label, rows in zip(small["label"], small["test"], strict=True)), NAMED, str
+    )
     subject = "A class has" if len(small) == 1 else f"{len(small):,} classes have"
     return f"{subject} only a handful of test rows: {named}. Macro scores can swing on a single row."
 
@@ -107,7 +120,7 @@ def _masking(findings: Findings) -> str | None:
     pairs = [pair for pair in sorted(together, key=lambda pair: -together[pair]) if together[pair] >= enough]
     if not pairs:
         return None
-    named = _some(f"{_quoted(name)} with {_quoted(twin)}" for name, twin in pairs)
+    named = listed((f"{quoted(name)} with {quoted(twin)}" for name, twin in pairs), NAMED, str)
     return (
         f"Correlated columns mask each other: {named}. Each can stand in for the other, so both can look unimportant."
     )
@@ -117,15 +130,4 @@ def _standardised(findings: Findings) -> str | None:
     names = findings.features["feature"][findings.features["standardised"]]
     if names.empty:
         return None
-    return (
-        f"Some inputs are already standardised: {_some(map(_quoted, names))}. With a mean near 0, their CoV is noise."
-    )
-
-
-def _quoted(name: object) -> str:
-    return f'"{one_line(str(name), 40)}"'
-
-
-def _some(items: Iterable[str]) -> str:
-    listed = list(items)
-    return ", ".join(listed[:NAMED]) + (f" and {len(listed) - NAMED:,} more" if len(listed) > NAMED else "")
+    return f"Some inputs are already standardised: {listed(names, NAMED)}. With a mean near 0, their CoV is noise."

@@ -1,5 +1,6 @@
 """The command line."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -23,6 +24,8 @@ examples:
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if group := re.match(r"unrecognized arguments: --(dataset|model|scaler|importance|experiment|seed)\b", message):
+            message = f"{group[1]} is an override of `dvfi run`, not an option: write {group[1]}=VALUE"
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
@@ -65,7 +68,7 @@ def _run(parser: ArgumentParser) -> None:
 
 def _select(parser: ArgumentParser) -> None:
     parser.add_argument("table", metavar="TABLE", help="a CSV, TSV, Excel or Parquet file, or a dataset YAML")
-    parser.add_argument("--output", metavar="FILE", help="write the kept columns and the target to a new file")
+    parser.add_argument("--output", metavar="FILE", help="write the kept columns and the target to this file")
     parser.add_argument("--verify", action="store_true", help="retrain with and without the dropped columns")
     _rule(parser)
     _json(parser)

@@ -10,9 +10,8 @@ from dvfi.analysis.findings import Findings
 from dvfi.cli.summary import Summary
 from dvfi.cli.terminal import console, names, say
 from dvfi.data.prepare import Dataset
-from dvfi.data.wording import counted
 from dvfi.job.result import Result
-from dvfi.text import one_line
+from dvfi.text import counted, one_line
 
 _MOST_NAMES = 300
 

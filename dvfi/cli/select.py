@@ -1,6 +1,7 @@
 """`dvfi select`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ def main(arguments: Namespace) -> int:
         "rule": rule.name,
         "target": valued.target and valued.target.name,
         "synthetic": is_synthetic(spec),
-        "notes": [*valued.notes, *(["Valued every row: sample limits only `dvfi run`."] if spec.sample else [])],
+        "notes": [*valued.notes, *_caveats(spec, rule)],
         "privacy": _PRIVACY,
         "columns": verdicts,
     }
@@ -64,6 +65,13 @@ def main(arguments: Namespace) -> int:
     else:
         _show(answer)
     return 0
+
+
+def _caveats(spec: DatasetSpec, rule: Rule) -> Iterator[str]:
+    if spec.sample:
+        yield "Valued every row: sample limits only `dvfi run`."
+    if rule.evidence.get("certified") is False:
+        yield "This rule is uncertified: it was fitted on too few datasets to bound its risk."
 
 
 def _with_inputs(verdicts: list[Verdict], reshaped: Labelled, reshaping: Reshaping) -> list[Verdict]:

@@ -66,7 +66,7 @@ def _mean(runs: Sequence[Numbers]) -> Numbers:
 
 
 def _method(out: Console, best: Findings) -> None:
-    say(out, "What was done", "bold")
+    say(out, f"What was done for {best.model}", "bold")
     for step in best.steps:
         say(out, f"  {step}")
     for name, method in best.methods.items():
@@ -90,7 +90,11 @@ def _scores(out: Console, models: Mapping[str, Sequence[Numbers]]) -> None:
 
 
 def _features(out: Console, best: Findings) -> None:
-    say(out, f"Top features of {best.model}, the best model (*), in % of each measure's total", "bold")
+    say(
+        out,
+        f"Top features of the best model (*), {best.model} with seed {best.seed}, in % of each measure's total",
+        "bold",
+    )
     top = answer.top_features(best, TOP_FEATURES)[list(MEASURES)]
     rows = [
         [one_line(str(name), 40), *(f"{100 * share:.1f}".replace("nan", "") for share in shares)]
@@ -114,8 +118,8 @@ def _rules(out: Console, best: Findings) -> None:
         say(
             out,
             f"  Retraining {best.model} without what it drops changes weighted F1 by "
-            f"{100 * outcome['f1_weighted_change']:+.1f} points, macro F1 by {100 * outcome['f1_macro_change']:+.1f} "
-            f"and log loss by {outcome['log_loss_change']:+.3f}.",
+            f"{100 * outcome['f1_weighted_change']:+z.1f} points, macro F1 by {100 * outcome['f1_macro_change']:+z.1f} "
+            f"and log loss by {outcome['log_loss_change']:+z.3f}.",
         )
     out.print()
 
@@ -126,7 +130,7 @@ def _datasets(out: Console, numbers: Mapping[str, Mapping[str, Sequence[Numbers]
     for dataset, models in numbers.items():
         best = _mean(models[model := _best(models)])
         scores = (f"{100 * best[name]:.1f}" for name in ("f1_weighted", "majority_f1_weighted", "f1_macro"))
-        rule = f"{best['share_dropped']:.0%}", f"{100 * best['f1_weighted_change']:+.1f}"
+        rule = f"{best['share_dropped']:.0%}", f"{100 * best['f1_weighted_change']:+z.1f}"
         rows.append([one_line(dataset, 40), model, *scores, *rule])
     header = ["Dataset", "Model", "Weighted", "Guessing", "Macro", "Dropped", "Change"]
     table(out, header, rows, numbers=range(2, 7))

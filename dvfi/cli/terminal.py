@@ -7,7 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from dvfi.text import one_line
+from dvfi.text import listed, one_line
 
 _PIPE_WIDTH = 200
 
@@ -35,5 +35,4 @@ def table(out: Console, header: Sequence[str], rows: Iterable[Sequence[str]], *,
 
 
 def names(items: Sequence[str], most: int = 12) -> str:
-    shown = ", ".join(one_line(item, 40) for item in items[:most])
-    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    return listed(items, most, lambda name: one_line(name, 40))

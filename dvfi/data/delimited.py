@@ -22,8 +22,8 @@ from dvfi.data import limits
 from dvfi.data.formats import extension, open_bytes
 from dvfi.data.header import HEAD_ROWS, find_header
 from dvfi.data.raw import RawColumn, RawTable
-from dvfi.data.wording import counted
 from dvfi.errors import InputError
+from dvfi.text import counted
 from dvfi.threads import thread_map
 
 SEPARATORS = ",;\t|"

@@ -13,8 +13,7 @@ from dvfi.data.features import Feature
 from dvfi.data.levels import used_levels
 from dvfi.data.table import MISSING, Column, Kind, Table, narrow
 
-LARGEST = 1e15  # its square fits a float32, which is what the tree models compute in
-_LARGEST_UNCHANGED = 1e14
+HUGE = 1e14  # models compute in float32, which must hold the square of a few times this
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,23 +23,26 @@ class Encoder:
     names: dict[str, tuple[str, ...]]  # each column's features
     categories: dict[str, NDArray[Any]]  # the values that have the codes 1, 2, 3...
     missing_years: dict[str, int]  # for each date that is expanded, the year of a missing one
+    ranges: dict[str, tuple[float, float]]  # of each number's values that are not huge
     holiday_country: str | None = None
 
     @classmethod
     def learn(cls, table: Table, *, holiday_country: str | None = None, expand_dates: bool = True) -> Self:
         """Without `expand_dates`, a date is one number: the days since 1970."""
-        names, categories, missing_years = {}, {}, {}
+        names, categories, missing_years, ranges = {}, {}, {}, {}
         taken = set(table.names)
         for column in table:
             features: tuple[str, ...] = (column.name,)
-            if column.kind not in (Kind.NUMBER, Kind.DATE):
+            if column.kind == Kind.NUMBER:
+                ranges[column.name] = _ordinary_range(_seen(column))
+            elif column.kind != Kind.DATE:
                 categories[column.name] = _seen(column)
-            elif column.kind == Kind.DATE and expand_dates:
+            elif expand_dates:
                 earliest = years(_seen(column)[:1])
                 missing_years[column.name] = int(earliest[0]) - 1 if len(earliest) else -1
                 features = tuple(_unused_name(f"{column.name}.{part}", taken) for part in PARTS)
             names[column.name] = features
-        return cls(names, categories, missing_years, holiday_country)
+        return cls(names, categories, missing_years, ranges, holiday_country)
 
     def features(self, table: Table) -> list[Feature]:
         """The features of whichever learnt columns `table` holds, in the order learnt, with their true values."""
@@ -48,11 +50,11 @@ class Encoder:
         return [feature for name in self.names if name in columns for feature in self._encode(columns[name])]
 
     def matrix(self, table: Table) -> pd.DataFrame:
-        """The same features for a model: float64, NaN for a missing number, and no magnitude above `LARGEST`."""
+        """The same features for a model: float64, NaN for a missing number, and nothing huge."""
         features = self.features(table)
         values = np.empty((len(features), table.n_rows))
         for row, feature in zip(values, features, strict=True):
-            row[:] = _bounded(feature.levels)[feature.codes]
+            row[:] = _bounded(feature.levels, *self.ranges.get(feature.name, (0, 0)))[feature.codes]
         return pd.DataFrame(values.T, columns=[feature.name for feature in features], copy=False)
 
     def _encode(self, column: Column) -> Iterator[Feature]:
@@ -108,12 +110,17 @@ def _looked_up(name: str, column: str, kind: Kind, values: NDArray[Any], codes: 
     return Feature(name, column, kind, new_codes.take(codes), levels.astype(np.float64), missing=int(new_codes[-1]))
 
 
-def _bounded(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Huge values on a logarithmic scale, which keeps their order: the largest float is 7.8e14, infinity `LARGEST`."""
-    huge = np.abs(values) > _LARGEST_UNCHANGED
+def _ordinary_range(values: NDArray[np.float64]) -> tuple[float, float]:
+    ordinary = values[np.abs(values) <= HUGE]
+    return (ordinary.min(), ordinary.max()) if len(ordinary) else (0, 0)
+
+
+def _bounded(values: NDArray[np.float64], low: float, high: float) -> NDArray[np.float64]:
+    """Huge values move to just outside the range of the others, in their order, so that they cannot swamp a scaler."""
+    huge = np.abs(values) > HUGE
     if not huge.any():
         return values
-    size = _LARGEST_UNCHANGED * (1 + np.log(np.abs(values[huge]) / _LARGEST_UNCHANGED) / 100)
+    beyond = np.minimum(0.1 + np.log(np.abs(values[huge]) / HUGE) / 1000, 1) * (high - low or abs(high) or 1)
     bounded = values.copy()
-    bounded[huge] = np.copysign(np.minimum(size, LARGEST), values[huge])
+    bounded[huge] = np.where(values[huge] > 0, high + beyond, low - beyond)
     return bounded

@@ -15,6 +15,7 @@ from dvfi.errors import InputError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
+UNREAD = (".json", ".jsonl", ".xml", ".html", ".pdf", ".docx", ".sav", ".dta", ".sas7bdat", ".rds", ".pkl", ".feather")
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 

@@ -1,8 +1,10 @@
-"""Find the header under a title, export details or a row of group names."""
+"""Find the header under a title, export details or a row of group names, and notice when there is none."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+
+from dvfi.data.raw import RawColumn, RawTable, spell
 
 HEAD_ROWS = 60
 
@@ -35,6 +37,23 @@ def find_header(head: Sequence[Sequence[str]]) -> int | None:
         return alone or rows[place][0].endswith(":") or not set(range(place, first_full)) <= set(rows)
 
     return next((place for place in above if not is_caption(place)), first_full)
+
+
+def lacks_header(raw: RawTable) -> bool:
+    """Whether the names are really a row of data. Numbers can be names too, as years or wavelengths are."""
+    numbers = [column.name for column in raw if _NUMBER_OR_DATE.fullmatch(column.name)]
+    words = [column for column in raw if column.name and not _NUMBER_OR_DATE.fullmatch(column.name)]
+    if not numbers or any(map(_holds_numbers, words)):
+        return False
+    if words:
+        return any(column.text().index(column.name).as_py() >= 0 for column in words)
+    in_order = numbers in (sorted(numbers), sorted(numbers, key=lambda name: (len(name.partition(".")[0]), name)))
+    return len(set(numbers)) < len(numbers) or not (in_order or all(map(str.isdigit, numbers)))
+
+
+def _holds_numbers(column: RawColumn) -> bool:
+    cells = [spell(cell).strip() for cell in column.cells[:HEAD_ROWS].to_pylist() if cell not in (None, "")]
+    return bool(cells) and all(map(_NUMBER_OR_DATE.fullmatch, cells))
 
 
 def _filled(row: Sequence[str]) -> int:

@@ -17,9 +17,8 @@ from dvfi.data.read import from_series
 from dvfi.data.table import MISSING, Column, Kind, Table
 from dvfi.data.target import check_classes, read_labels
 from dvfi.data.values import Reading
-from dvfi.data.wording import counted
 from dvfi.errors import InputError, did_you_mean
-from dvfi.text import one_line
+from dvfi.text import counted, one_line
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +93,8 @@ def resolve(typed: str, names: list[str], source: str = "the table") -> str:
         return alike[0]
     if alike:
         raise InputError(one_line(f'"{typed}" could be "{alike[0]}" or "{alike[1]}" in {source}. Type it exactly.'))
+    if "," in typed and set(typed.split(",")) <= set(names):
+        raise InputError(one_line(f'No column "{typed}" in {source}. Repeat the option for each column.'))
     # In a file with no header, the names that a suggestion would show are cells.
     if sum(bool(re.fullmatch(r"-?\d*\.\d+|-?\d+", name)) for name in names) > len(names) / 2:
         raise InputError(one_line(f'No column "{typed}" in {source}, whose names are numbers. Has it a header row?'))

@@ -16,8 +16,8 @@ from dvfi.data.reshape import Reshaping
 from dvfi.data.sources import dataset_name, is_synthetic
 from dvfi.data.table import MISSING, Codes, Column, Kind, Table
 from dvfi.data.values import Reading
-from dvfi.data.wording import counted, listed
 from dvfi.errors import InputError
+from dvfi.text import counted, listed
 
 FEWEST_ROWS = 10
 _FEWEST_PATTERNS = 20

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 lazy import pyarrow.parquet
 
 from dvfi.data.delimited import read_delimited
-from dvfi.data.formats import PARQUET, WORKBOOKS
+from dvfi.data.formats import PARQUET, UNREAD, WORKBOOKS, extension
+from dvfi.data.header import lacks_header
 from dvfi.data.limits import check_size
 from dvfi.data.raw import RawColumn, RawTable, distinct_names, is_text
 from dvfi.errors import InputError
@@ -27,6 +28,8 @@ def read_file(path: Path, *, sheet: str | None = None) -> RawTable:
         raise InputError(f"{path.name} is not a workbook, so it has no sheets. Leave out --sheet.")
     if not path.exists():
         raise InputError(f"No file {path}. Check the path.")
+    if extension(path) in UNREAD:
+        raise InputError(f"dvfi does not read {extension(path)} files. Save {path.name} as CSV, Excel or Parquet.")
     try:
         if path.is_file() and not path.stat().st_size:
             raise InputError(f"{path.name} is empty. Export it again.")
@@ -37,6 +40,8 @@ def read_file(path: Path, *, sheet: str | None = None) -> RawTable:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Give a file that you can open.") from None
     check_size(raw.source, rows=raw.n_rows)
+    if suffix not in PARQUET and lacks_header(raw):  # its cells would be shown and stored, as names
+        raise InputError(f"The first row of {raw.source} holds data, not names. Add a header row above it.")
     return _without_padding(raw)
 
 

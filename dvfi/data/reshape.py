@@ -12,8 +12,8 @@ from dvfi.data.labelled import Labelled, resolve
 from dvfi.data.levels import first_equal_row, renumber
 from dvfi.data.options import DatasetSpec
 from dvfi.data.table import MISSING, Kind, Table
-from dvfi.data.wording import counted, listed
 from dvfi.errors import InputError
+from dvfi.text import counted, listed
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from dvfi.data.levels import subset
 from dvfi.data.partition import blocks_per_class, can_split, hold_out, stratified_sample
 from dvfi.data.prepare import Dataset
 from dvfi.data.table import Codes, Rows, Table
-from dvfi.data.wording import counted, listed
+from dvfi.text import counted, listed
 
 N_FOLDS = 5
 

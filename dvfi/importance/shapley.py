@@ -1,5 +1,6 @@
 """SHAP values of any classifier, by the fastest method that is right for it."""
 
+import warnings
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 lazy import shap
 
+from dvfi.errors import InputError
 from dvfi.importance import boosters
 from dvfi.importance.classifier import Classifier, as_classifier, calling_model
 from dvfi.importance.forest_shap import forest_shap
@@ -23,6 +25,8 @@ BACKGROUND_ROWS = 100
 STEPS_PER_ROW = 20_000  # A narrow table's walks are short, so by default it gets more of them.
 PREDICTIONS = 500_000  # The default limit on the mixed rows that a model without a kernel is asked to predict.
 FEWEST_PAIRS = 2
+FEW_ROWS = 10
+_REMEDY = "Pass a sample of the training rows as background=."
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ def shap_values(
     result = attribute(
         model, rows, background=background, n_permutations=n_permutations, n_jobs=n_jobs, random_state=random_state
     )
+    if background is None and not result.exact and len(rows) < FEW_ROWS:
+        warnings.warn(f"These {len(rows)} rows are compared only with each other. {_REMEDY}", stacklevel=2)
     names, classes = [str(name) for name in column_names(rows)], as_classifier(model).classes
     labels = [str(label) for label in (range(result.values.shape[2]) if classes is None else classes)]
     explanation = shap.Explanation(
@@ -118,6 +124,8 @@ def _sampled(
 ) -> Attribution:
     pool = rows if background is None else as_rows(background, "background")
     if background is None:
+        if len(rows) == 1:
+            raise InputError(f"This model's SHAP values compare a row with others, and X has one row. {_REMEDY}")
         most = BACKGROUND_ROWS
     else:
         most = len(pool) if n_permutations else max(BACKGROUND_ROWS, PREDICTIONS // (2 * rows.size))

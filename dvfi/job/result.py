@@ -22,7 +22,8 @@ class Failure:
 
     @classmethod
     def of(cls, error: BaseException, stage: str) -> Self:
-        if isinstance(error, InputError):
+        # scikit-learn checks a model's settings before it sees any row.
+        if isinstance(error, InputError) or type(error).__name__ == "InvalidParameterError":
             return cls(stage, type(error).__name__, str(error))
         place = traceback.extract_tb(error.__traceback__)[-1]
         return cls(stage, type(error).__name__, f"in {place.name}, {Path(place.filename).name}:{place.lineno}")

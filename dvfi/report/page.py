@@ -1,7 +1,7 @@
 """HTML pages: each is one file that loads nothing, and in which users' text stays text.
 
 A template extends `base.html`, and fills its blocks `title`, `subtitle`, `contents` (links) and `body`. Its filters
-are `png`, `percent`, `fixed`, `points`, `number`, `count`, `duration` and `short`. A `<table class="sortable">` sorts
+are `png`, `percent`, `fixed`, `points`, `number`, `counted`, `duration` and `short`. A `<table class="sortable">` sorts
 by a click on a heading, by each cell's `data-value` or else its text.
 """
 
@@ -15,7 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from dvfi import __version__
-from dvfi.text import one_line
+from dvfi.text import counted, one_line
 
 MISSING = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
@@ -54,10 +54,6 @@ def number(value: float | None) -> str:
     return text.replace("-", MINUS).replace("inf", "\N{INFINITY}")
 
 
-def count(n: int, noun: str, plural: str | None = None) -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
-
-
 def duration(seconds: float | None) -> str:
     if seconds is None or math.isnan(seconds):
         return MISSING
@@ -78,7 +74,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (percent, fixed, points, number, count, duration, short)
+    filters = (percent, fixed, points, number, counted, duration, short)
     environment.filters.update({"png": png_uri} | {function.__name__: function for function in filters})
     # The page's content security policy lets this script run, by its hash, and no other.
     script = (files("dvfi.report") / "templates" / "tables.js").read_text(encoding="utf-8")

@@ -12,8 +12,9 @@ from dvfi.analysis.importance_lost import ALL_KINDS
 from dvfi.analysis.pool import left_out_text
 from dvfi.analysis.retraining import PUBLISHED
 from dvfi.analysis.thresholds import COMBINED, Thresholds
-from dvfi.report.page import MISSING, count, number, percent, points
+from dvfi.report.page import MISSING, number, percent, points
 from dvfi.report.scatter import TITLES
+from dvfi.text import counted
 from dvfi.valuation.metrics import METRICS
 
 type Row = Mapping[Hashable, Any]
@@ -69,18 +70,18 @@ def guarantee(fit: Thresholds) -> str:
         return f"Certified: the chance that a new dataset like these {harm} at a fitted cut is at most {risk}."
     had = min(fit.rules.set_index("ladder")["datasets"].get(ladder, 0) for ladder in COMBINED)
     return (
-        f"Uncertified: a risk of {risk} needs {count(fit.needed, 'dataset')} with retraining, and this "
+        f"Uncertified: a risk of {risk} needs {counted(fit.needed, 'dataset')} with retraining, and this "
         f"has {had}." + f" Each cut is only the boldest at which none of them {harm}." * bool(had)
     )
 
 
 def basis(fit: Thresholds) -> str:
-    text = f"{count(fit.rule.evidence['runs'], 'run')} on {count(len(fit.datasets), 'dataset')}"
+    text = f"{counted(fit.rule.evidence['runs'], 'run')} on {counted(len(fit.datasets), 'dataset')}"
     if rows := fit.rule.evidence["train_rows"]:
         text += f", of {_span(*rows)} training rows and {_span(*fit.rule.evidence['features'])} features"
     text += f". Runs left out: {left_out_text(fit.left_out) or 'none'}."
     if len(fit.rules) and (other := fit.rules["other_rungs"].max()):
-        text += f" Retrained at other cuts than the rest, and so not in every row: {count(other, 'dataset')}."
+        text += f" Retrained at other cuts than the rest, and so not in every row: {counted(other, 'dataset')}."
     return text
 
 
@@ -162,7 +163,7 @@ def datasets_table(fit: Thresholds) -> Table:
 def _why_none(fit: Thresholds, ladder: str) -> str:
     mildest = fit.curves[fit.curves["ladder"] == ladder].drop_duplicates("dataset")
     harmed = exceeds(mildest["f1_weighted_loss"], fit.tolerance).sum()
-    return f", as the mildest cut harms {harmed} of {count(len(mildest), 'dataset')}" if harmed else ""
+    return f", as the mildest cut harms {harmed} of {counted(len(mildest), 'dataset')}" if harmed else ""
 
 
 def _side(metric: str, cut: float) -> str:
@@ -172,7 +173,7 @@ def _side(metric: str, cut: float) -> str:
 def _effect(subject: str, row: Row) -> str:
     if pd.isna(row["harmed"]):
         return ""
-    of = count(row["datasets"], "dataset")
+    of = counted(row["datasets"], "dataset")
     return f"{subject} drops {row['share_dropped']:.0%} of the columns, and harms {row['harmed']:.0f} of {of}."
 
 

@@ -15,6 +15,7 @@ SIGNIFICANT = 0.01
 NEARLY_CONSTANT = 0.9
 GIVES_AWAY = 0.9
 RARE_CLASS = 5  # among classes of equal size, the ratio that this bounds is at most 1 / ln 2
+IN_DOUBT = "too few rows to rule it out"
 LEAK = "it predicts the target, which is a leak"
 
 
@@ -77,7 +78,7 @@ def _much_at_stake(row: Row) -> str:
         return f'tells about the target together with "{row["partner"]}"'
     if row["class_information"] > RARE_CLASS * row["information"]:
         return "helps to tell a rare class from the others"
-    return "tells about the target" if row["p_value"] < SIGNIFICANT else "too few rows to rule it out"
+    return "tells about the target" if row["p_value"] < SIGNIFICANT else IN_DOUBT
 
 
 def _percent(share: float) -> str:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from dvfi.data.labelled import Labelled
 from dvfi.data.table import Kind
+from dvfi.selection.reasons import IN_DOUBT
 from dvfi.selection.rule import Rule
 from dvfi.valuation.metrics import METRICS
 from dvfi.valuation.valuate import value_table
@@ -26,5 +27,6 @@ def select_columns(labelled: Labelled, rule: Rule) -> pd.DataFrame:
     useful = ranked[ranked["keep"] & (ranked["kind"] == Kind.DATE) & ~ranked["column"].isin(labelled.keep)]
     for name, parts in useful[useful["distinct"] > 1].groupby("column"):
         named = ", ".join(part.removeprefix(str(name)).strip("_.: ()").replace("_", " ") for part in parts.index)
-        columns.loc[name, "reason"] = f"{columns.loc[name, 'reason']}; useful parts: {named}"
+        reason = columns.loc[name, "reason"]
+        columns.loc[name, "reason"] = f"{reason}; {'parts in doubt' if reason == IN_DOUBT else 'useful parts'}: {named}"
     return columns.rename_axis("name").reset_index()[["name", "kind", "keep", "reason", *METRICS, "leak"]]

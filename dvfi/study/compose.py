@@ -129,6 +129,8 @@ def _axis(override: Override, choices: Mapping[str, list[str]]) -> list[str]:
     key, value = override.key_or_group, override.value()
     if override.is_delete():
         return [str(override.input_line)]
+    if key in ("target", "group", "drop", "keep", "sheet"):
+        raise InputError(f'"{key}" is an option, not an override. Write --{key} {override.get_value_string()}.')
     if key.startswith("hydra") or override.is_interval_sweep() or (isinstance(value, Glob) and key not in GROUPS):
         raise InputError(f'dvfi has no use for "{override.input_line}". Sweep with A,B or range(), or glob() a group.')
     if isinstance(value, Glob):

@@ -29,7 +29,7 @@ def find_duplicates(features: Sequence[Binned]) -> dict[str, str]:
 
 def _is_measurement(binned: Binned) -> bool:
     """Any two precise measurements are relabellings of each other, so for those the order of values has to count."""
-    return binned.ordered and binned.distinct > FEW_LEVELS
+    return binned.ordered and binned.distinct > min(FEW_LEVELS, len(binned.feature.codes) / 2)
 
 
 def _glance(binned: Binned) -> bytes:

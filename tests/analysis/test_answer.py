@@ -57,6 +57,11 @@ def test_a_leaking_identifier_is_flagged_with_whether_the_model_saw_it(shap, wor
     assert words in warning
 
 
+def test_an_ordinary_column_that_gives_the_target_away_is_flagged():
+    (warning,) = warnings(findings(features(["refund", "age"], class_information=[0.99, 0.3])))
+    assert 'gives the target away: "refund".' in warning
+
+
 def test_classes_with_a_handful_of_rows_are_named_smallest_first():
     classes = pd.DataFrame({"label": ["home", "moved", "died"], "train": [300, 27, 6], "test": [100, 9, 2]})
     (warning,) = warnings(findings(classes=classes))

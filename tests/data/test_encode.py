@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dvfi.data.encode import LARGEST, Encoder
+from dvfi.data.encode import Encoder
 from tests.data.columns import column, table
 
 
@@ -89,10 +89,15 @@ def test_models_get_huge_numbers_bounded_and_in_order_while_valuation_gets_them_
     huge = table(column("x", "number", values))
     encoder = Encoder.learn(huge)
     bounded = encoder.matrix(huge)["x"].to_numpy()
-    assert np.abs(bounded).max() == LARGEST
+    assert np.abs(bounded).max() == 3e14
     assert (np.diff(bounded.astype(np.float32)) > 0).all()
     assert bounded[2:5].tolist() == values[2:5]
     assert encoder.features(huge)[0].values().tolist() == values
+
+
+def test_infinity_lies_one_training_range_beyond_the_others():
+    encoder = Encoder.learn(table(column("x", "number", [10.0, 30.0, np.inf])))
+    assert encoder.matrix(table(column("x", "number", [-np.inf, 20.0, np.inf])))["x"].tolist() == [-10, 20, 50]
 
 
 def test_importing_the_encoder_loads_nothing_heavy():

@@ -207,3 +207,25 @@ def test_unpacking_stops_at_the_limit(tmp_path, monkeypatch):
     never_ends_well = gzip.compress(b"1,2\n" * 10**6)[:-6]
     with pytest.raises(InputError, match="over the limit"):
         read_file(saved(tmp_path, never_ends_well, "t.csv.gz"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["007,ann@example.org,79,yes\n008,bo@example.org,61,no\n009,cy@example.org,55,yes\n", "5.1,3.5,0\n4.9,3.0,1\n"],
+)
+def test_a_file_with_no_header_is_refused(text, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    with pytest.raises(InputError, match=r"^The first row of t\.csv holds data"):
+        read_file(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("header", ["0,1,2", "7,0,3", "2020,2019,y", "400.5,401.0,401.5"])
+def test_numbers_can_be_names(header, tmp_path):
+    (tmp_path / "t.csv").write_text(f"{header}\n0,1,0\n7,0,1\n")
+    assert read_file(tmp_path / "t.csv").names == header.split(",")
+
+
+def test_a_format_that_is_not_read_is_named(tmp_path):
+    (tmp_path / "t.json").write_text('[{"a": 1}]')
+    with pytest.raises(InputError, match=r"does not read \.json"):
+        read_file(tmp_path / "t.json")

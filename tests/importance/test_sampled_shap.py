@@ -6,7 +6,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
-from dvfi.importance.shapley import PREDICTIONS, attribute
+from dvfi.importance.shapley import PREDICTIONS, attribute, shap_values
 from tests.importance.oracles import interventional, synthetic
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -85,3 +85,12 @@ def test_the_base_value_is_the_mean_prediction_of_the_background(n_permutations)
     result = attribute(model, X[:3], background=X, n_permutations=n_permutations)
     assert result.background_rows == len(X)
     np.testing.assert_allclose(result.base_values[0], model.predict_proba(X).mean(axis=0))
+
+
+def test_a_few_rows_are_not_their_own_background_in_silence():
+    X = np.random.default_rng(0).normal(size=(40, 3))
+    model = LogisticRegression().fit(X, X[:, 0] > 0)
+    with pytest.raises(ValueError, match="background="):
+        shap_values(model, X[:1])
+    with pytest.warns(UserWarning, match="only with each other"):
+        shap_values(model, X[:3])

@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from dvfi.report.page import count, duration, fixed, number, percent, points
+from dvfi.report.page import duration, fixed, number, percent, points
+from dvfi.text import counted
 
 
 @pytest.mark.parametrize(
@@ -16,8 +17,8 @@ from dvfi.report.page import count, duration, fixed, number, percent, points
         (number(0.012345), "0.0123"),
         (number(999.7), "1,000"),
         (number(-math.inf), "−∞"),
-        (count(1, "class", "classes"), "1 class"),
-        (count(2000, "row"), "2,000 rows"),
+        (counted(1, "class", "classes"), "1 class"),
+        (counted(2000, "row"), "2,000 rows"),
         (duration(0.256), "0.26 s"),
         (duration(300), "5.0 min"),
         (duration(27420), "7.6 h"),

@@ -124,3 +124,12 @@ def test_selecting_loads_no_heavy_library():
     code = "import sys, dvfi.selection.select; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"scipy", "sklearn", "numba", "xgboost", "mlflow", "matplotlib"} & set(loaded)
+
+
+def test_measurements_in_a_tiny_table_are_not_taken_for_duplicates():
+    y = np.repeat([0, 1], 15)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 50))).add_prefix("gene")
+    frame = frame.assign(gene7=frame["gene7"] + 4 * y, twice=2 * frame["gene0"])
+    columns = select(frame, y)
+    assert columns["keep"]["gene7"]
+    assert columns.index[columns["reason"].str.contains("duplicate")].tolist() == ["twice"]

@@ -61,6 +61,7 @@ def test_users_add_options_in_a_folder(tmp_path):
         ("tuning.trails=3", 'Did you mean "trials"'),
         ("sede=1", 'Did you mean "seed"'),
         ("tuning.trials=0", "tuning.trials"),
+        ("target=churn", "Write --target churn"),
         ("seed=abc", "seed"),
         ("seed=-1", "seed"),
         ("seed=(", "Cannot read the override"),
