@@ -36,7 +36,7 @@ def test_the_link_leads_to_runs_that_compare_and_to_their_report(folder, page):
             page.get_by_role("row").filter(has_text=f"{model} / visits").locator(".ag-checkbox-input").check()
         page.get_by_role("button", name="Compare", exact=True).click()
         expect(page.get_by_text("Comparing 2 Runs").first).to_be_visible()
-        expect(page.get_by_text("rule_paper_f1_weighted_change").first).to_be_attached()
+        expect(page.get_by_role("link", name="f1_weighted", exact=True)).to_have_count(1)
 
         run_id = page.get_by_role("row").filter(has_text="Run ID").get_by_role("link").first
         run_id.click()
