@@ -5,17 +5,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", MLFLOW_MODEL_CATALOG_URI="")
+for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME", "MLFLOW_EXPERIMENT_ID", "MLFLOW_RUN_ID"):
+    os.environ.pop(name, None)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-
-def pytest_runtest_setup():
-    """Neither the caller's store, nor an experiment that `mlflow.set_experiment` left behind, reaches a test."""
-    for name in ("MLFLOW_TRACKING_URI", "MLFLOW_EXPERIMENT_NAME", "MLFLOW_EXPERIMENT_ID", "MLFLOW_RUN_ID"):
-        os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")
@@ -34,4 +30,5 @@ def tracking_uri(tmp_path, monkeypatch, empty_database):
     uri = f"sqlite:///{shutil.copy(empty_database, tmp_path)}"
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_ID", "")  # so that what `mlflow.set_experiment` puts there is undone
     return uri
