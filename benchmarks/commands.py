@@ -1,6 +1,7 @@
 """Time a whole command, and watch the memory of all its processes."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -34,5 +35,7 @@ def cost(command: list[str], folder: Path) -> Cost:
     seconds, (_, status, usage) = time.perf_counter() - start, ended
     if status:
         raise SystemExit(f"Failed: {' '.join(command)}")
-    own_peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    # The kernel's own peak misses nothing between samples, but a child starts with its parent's.
+    inherited = usage.ru_maxrss <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    own_peak = 0 if inherited else usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(seconds, usage.ru_utime + usage.ru_stime, max(peak, own_peak) / 2**30)
