@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from joblib import cpu_count
+lazy from joblib import cpu_count
 
 
 def thread_count(n_jobs: int | None) -> int:

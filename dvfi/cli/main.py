@@ -1,11 +1,14 @@
 """The `dvfi` command. Each subcommand's module loads only when it is asked for, which keeps `--help` instant."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from dvfi.cli.arguments import parse
 from dvfi.errors import InputError
@@ -30,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         with warnings.catch_warnings(action="ignore"):
-            return int(import_module(f"dvfi.cli.{arguments.command}").main(arguments))
+            return int(_load(arguments.command).main(arguments))
     except InputError as error:
         print(f"dvfi: {one_line(str(error))}", file=sys.stderr)
         return 2
@@ -40,3 +43,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _load(command: str) -> ModuleType:
+    """The libraries' half a million objects are not garbage, and searching them for some would take seconds."""
+    gc.disable()
+    try:
+        return import_module(f"dvfi.cli.{command}")
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)

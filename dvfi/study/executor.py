@@ -1,5 +1,6 @@
 """Where tasks run: the interface, and local processes."""
 
+import gc
 import multiprocessing
 import os
 import tempfile
@@ -115,6 +116,7 @@ def _start_worker() -> None:
     for stream in (1, 2):  # what a library prints can quote cells, and would spoil the command's JSON
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    gc.freeze()  # the libraries loaded so far need never be searched for garbage
 
 
 def _die_with_parent() -> None:
