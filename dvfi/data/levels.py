@@ -43,7 +43,11 @@ def sorted_values(values: NDArray[Any]) -> tuple[Rows, NDArray[Any]]:
     """Each number's or date's place among the distinct ones, or `MISSING`; and those distinct values."""
     known = ~np.isnan(values)
     places = np.full(len(values), MISSING)
-    levels, places[known] = np.unique(values[known], return_inverse=True)
+    levels = values[known]
+    if (levels[1:] > levels[:-1]).all():
+        places[known] = np.arange(len(levels))
+    else:
+        levels, places[known] = np.unique(levels, return_inverse=True)
     return places, levels
 
 

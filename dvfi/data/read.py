@@ -17,8 +17,11 @@ from dvfi.data.formats import PARQUET, UNREAD, WORKBOOKS, extension
 from dvfi.data.header import lacks_header
 from dvfi.data.limits import check_size
 from dvfi.data.raw import RawColumn, RawTable, distinct_names, is_text
+from dvfi.data.table import narrow
 from dvfi.errors import InputError
 lazy from dvfi.data.workbook import read_workbook
+
+_GLANCE = 1000
 
 
 def read_file(path: Path, *, sheet: str | None = None) -> RawTable:
@@ -75,6 +78,10 @@ def from_series(name: str, series: pd.Series) -> RawColumn:
         return from_series(name, series.sparse.to_dense())
     elif series.dtype == np.float16:
         return from_series(name, series.astype(np.float32))
+    elif series.dtype == np.float64 and series.iloc[:_GLANCE].nunique() > _GLANCE / 2:
+        # Precise measurements must be sorted anyway, and that finds the distinct ones sooner than hashing does.
+        cells, codes = np.unique(series.to_numpy(), return_inverse=True)
+        return RawColumn(name, narrow(codes, len(cells)), pa.array(cells, from_pandas=True))
     elif isinstance(series.dtype, np.dtype) and (series.dtype == np.longdouble or not series.dtype.isnative):
         pass  # Arrow takes neither
     elif series.dtype.kind in "biufmM" or isinstance(series.dtype, pd.StringDtype | pd.ArrowDtype):

@@ -135,6 +135,11 @@ def test_any_dtype_is_read_by_its_values(series, kind, values):
     assert contents(read(series.to_frame("c"))) == {"c": (kind, values)}
 
 
+def test_precise_measurements_keep_every_value():
+    values = [*np.random.default_rng(0).normal(size=1200).round(3).tolist(), None, 0.0, -0.0, None, 1e300]
+    assert contents(read(pd.DataFrame({"c": values}))) == {"c": ("number", values)}
+
+
 def test_odd_names_stay_as_they_are(tmp_path):
     names = ["a<b", "[c]", "5%", 'say "d"', "e, f", "g\nh", "été", "i" * 300, "7"]
     rows = [names, range(9), range(1, 10)]
