@@ -1,5 +1,6 @@
 """Time a whole command, and watch the memory of all its processes."""
 
+import compileall
 import os
 import resource
 import subprocess
@@ -24,6 +25,7 @@ class Cost:
 
 def cost(command: list[str], folder: Path) -> Cost:
     """One run in `folder`, which also holds its MLflow store. Memory is that of the process and its children."""
+    compileall.compile_dir(ROOT / "dvfi", quiet=1)  # as an install does, but an editable one does not
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MLFLOW_")}
     environment["PYTHONPATH"] = str(ROOT)
     start, peak = time.perf_counter(), 0

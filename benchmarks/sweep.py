@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
@@ -19,8 +20,8 @@ from dvfi.tracking.parent import parent_run
 from dvfi.tracking.read import load_findings
 from dvfi.tracking.store import open_store
 
-SEEDS = 4
-RUNS = 5 * SEEDS
+MODELS = 5
+STORED = 20
 
 
 def command(*words: str, **variables: str) -> Cost:
@@ -44,23 +45,27 @@ def driver_seconds() -> tuple[float, float]:
         os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder}/mlflow.db"
         with parent_run(store := open_store(), "study", "benchmark", {}) as parent:
             start = time.perf_counter()
-            for _ in range(RUNS):
+            for _ in range(STORED):
                 parent.add(replace(result, token=uuid4().hex))
             stored = time.perf_counter()
-            for _ in range(RUNS):
+            for _ in range(STORED):
                 load_findings(store, parent.stored[job.key][0])
-            return (stored - start) / RUNS, (time.perf_counter() - stored) / RUNS
+            return (stored - start) / STORED, (time.perf_counter() - stored) / STORED
 
 
 def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=4, help="the sweep runs every model with each")
+    seeds = parser.parse_args().seeds
+    runs = MODELS * seeds
     with tempfile.TemporaryDirectory() as cache:
         costs = {
             "`dvfi --help`": command("--help"),
             "`dvfi run`, compiling its kernels": command("run", NUMBA_CACHE_DIR=cache),
             "`dvfi run`": command("run", NUMBA_CACHE_DIR=cache),
         }
-        one, two = (command("run", f"seed=range({SEEDS})", f"n_jobs={n}", NUMBA_CACHE_DIR=cache) for n in (1, 2))
-    costs |= {f"{RUNS} runs, one worker": one, f"{RUNS} runs, two workers": two}
+        one, two = (command("run", f"seed=range({seeds})", f"n_jobs={n}", NUMBA_CACHE_DIR=cache) for n in (1, 2))
+    costs |= {f"{runs} runs, one worker": one, f"{runs} runs, two workers": two}
     print(
         markdown({"Command": title, "Seconds": each.seconds, "Peak GB": each.peak_gb} for title, each in costs.items())
     )
@@ -68,7 +73,7 @@ def main() -> None:
     print(
         f"\nTwo workers make {one.seconds / two.seconds:.2f} times the runs per minute of one.",
         f"Storing a run takes the driver {storing:.3f} s, and reading it back {reading:.3f} s.",
-        f"Projection: with runs of {one.seconds / RUNS:.1f} s, it can feed {one.seconds / RUNS / storing:.0f} workers.",
+        f"Projection: with runs of {one.seconds / runs:.1f} s, it can feed {one.seconds / runs / storing:.0f} workers.",
         machine("mlflow"),
         sep="\n",
     )
