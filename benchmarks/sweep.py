@@ -5,6 +5,7 @@ import tempfile
 import time
 from argparse import ArgumentParser
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -21,6 +22,7 @@ from dvfi.tracking.read import load_findings
 from dvfi.tracking.store import open_store
 
 MODELS = 5
+ROUNDS = 3  # taken in turn, since a shared machine's speed drifts
 STORED = 20
 
 
@@ -64,14 +66,15 @@ def main() -> None:
             "`dvfi run`, compiling its kernels": command("run", NUMBA_CACHE_DIR=cache),
             "`dvfi run`": command("run", NUMBA_CACHE_DIR=cache),
         }
-        one, two = (command("run", f"seed=range({seeds})", f"n_jobs={n}", NUMBA_CACHE_DIR=cache) for n in (1, 2))
+        sweep = partial(command, "run", f"seed=range({seeds})", NUMBA_CACHE_DIR=cache)
+        rounds = [(sweep("n_jobs=1"), sweep("n_jobs=2")) for _ in range(ROUNDS)]
+    one, two = (min(side, key=lambda each: each.seconds) for side in zip(*rounds, strict=True))
     costs |= {f"{runs} runs, one worker": one, f"{runs} runs, two workers": two}
-    print(
-        markdown({"Command": title, "Seconds": each.seconds, "Peak GB": each.peak_gb} for title, each in costs.items())
-    )
+    print(markdown({"Command": title, "Seconds": c.seconds, "Peak GB": c.peak_gb} for title, c in costs.items()))
     storing, reading = driver_seconds()
     print(
-        f"\nTwo workers make {one.seconds / two.seconds:.2f} times the runs per minute of one.",
+        f"\nTwo workers make {one.seconds / two.seconds:.2f} times the runs per minute of one, by the best times.",
+        f"Round by round: {', '.join(f'{alone.seconds / both.seconds:.2f}' for alone, both in rounds)}.",
         f"Storing a run takes the driver {storing:.3f} s, and reading it back {reading:.3f} s.",
         f"Projection: with runs of {one.seconds / runs:.1f} s, it can feed {one.seconds / runs / storing:.0f} workers.",
         machine("mlflow"),
