@@ -98,5 +98,5 @@ def feature_rows(findings: Findings) -> list[dict[str, Any]]:
     """Every feature, the largest SHAP share first."""
     features = findings.features.set_index("feature")
     verdict = {name: features[f"{name}_{findings.rule}"] for name in ("keep", "reason")}
-    table = features[["kind", *METRICS_SHOWN]].assign(**verdict).join(shares(findings.features))
+    table = features[["column", "kind", *METRICS_SHOWN]].assign(**verdict).join(shares(findings.features))
     return table.sort_values("shap", ascending=False, kind="stable").reset_index().to_dict("records")

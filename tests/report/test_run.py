@@ -50,6 +50,11 @@ def test_a_column_that_matters_but_can_go_is_marked(files):
     assert [entry.span.text for entry in parse(files).select("#answer .entry:has(.hatched)")] == ["bed", "sex"]
 
 
+def test_a_weak_part_of_a_column_that_stays_is_not_marked():
+    parts = findings(RUN.features.assign(column=["age", "age", "ward", "sex"]))
+    assert [entry.span.text for entry in parse(run_files(parts)).select("#answer .entry:has(.hatched)")] == ["sex"]
+
+
 def test_the_page_loads_nothing_and_its_links_lead_to_its_sections(files):
     page = parse(files)
     assert addresses(page) == []
