@@ -6,10 +6,9 @@ python -m benchmarks.selection --catalog FILE [--cache DIR] [--jobs N] [--write-
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import joblib
 import numpy as np
@@ -17,7 +16,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.selection_peers import PEERS
-from benchmarks.selection_report import TOLERANCE, report
+from benchmarks.selection_report import TOLERANCE, Cuts, Record, report
 from benchmarks.selection_trial import MODELS, Trial, trials
 from dvfi.analysis.conformal import calibrate, leave_one_out
 from dvfi.data.catalog import read_catalog
@@ -27,9 +26,6 @@ from dvfi.selection.rule import Rule, combined_rule
 
 RISKS = {"default": 0.08, "default_no_target": 0.04}
 TITLES = {"default": "Default rule, with a target", "default_no_target": "Default rule, without"}
-
-type Record = dict[str, Any]
-type Cuts = Mapping[str, Mapping[str, float | None]]  # by ladder and dataset
 
 
 def climb(name: str, trial: Trial) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """The tables of the selection benchmark."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +9,9 @@ from benchmarks.selection_trial import LARGE_ROWS, MAX_ROWS, MODELS
 
 TOLERANCE = 1.0  # points of weighted F1
 IMBALANCED = 0.1  # the rarest class's share of the rows
+
+type Record = dict[str, Any]  # a line of results
+type Cuts = Mapping[str, Mapping[str, float | None]]  # by ladder and dataset
 
 _SCORES = ["dropped", "f1_weighted", "f1_macro", "log_loss"]
 _HEADINGS = [
@@ -21,13 +25,11 @@ _HEADINGS = [
 ]
 
 
-def report(results: pd.DataFrame, rungs: pd.DataFrame, cuts: Mapping[str, Mapping[str, float | None]]) -> str:
+def report(results: pd.DataFrame, rungs: pd.DataFrame, cuts: Cuts) -> str:
     return "\n\n".join(_sections(results, rungs, cuts))
 
 
-def _sections(
-    results: pd.DataFrame, rungs: pd.DataFrame, cuts: Mapping[str, Mapping[str, float | None]]
-) -> Iterator[str]:
+def _sections(results: pd.DataFrame, rungs: pd.DataFrame, cuts: Cuts) -> Iterator[str]:
     capped = results[results["capped"]]
     for model, title in MODELS.items():
         yield _table(f"{title}, at most {MAX_ROWS:,} rows", capped[capped["model"] == model], "rule")
