@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dvfi.data.date_parts import holidays_in
 from dvfi.data.durations import Duration
@@ -58,16 +59,15 @@ def prepare(labelled: Labelled, spec: DatasetSpec, protocol: Protocol) -> Datase
     work = _Work(labelled.table, compact(target), list(labelled.notes))
     work.check_size()
     work.drop_uninformative(sparing={*labelled.keep, labelled.group, *reshaping.inputs})
-    if work.identifiers or protocol.always_drop_duplicates:
-        work.drop_duplicates()
+    work.drop_duplicates(among=work.identified() | protocol.always_drop_duplicates)
     work.reshape(reshaping, labelled.group)
     work.check_size()
     groups = work.groups(labelled.group) if labelled.group and not protocol.ignore_groups else None
-    identified = bool(work.identifiers)
+    identified = work.identified().all()
     work.drop([name for name in reshaping.drop_later if name in work.table.names], "drop_later")
     work.drop_uninformative(sparing=labelled.keep)
     hidden = work.hide([] if protocol.identifiers_are_features else work.identifiers, keep=labelled.keep)
-    blocks = groups if identified else work.equal_rows()
+    blocks = groups if identified or groups is not None else work.equal_rows()
     if not can_split(work.target.codes, blocks):
         raise InputError(
             f'Too few rows share a class of "{target.name}" to test on any. Choose a target whose values repeat.'
@@ -105,6 +105,13 @@ class _Work:
     def identifiers(self) -> list[str]:
         return [column.name for column in self.table if column.kind == Kind.IDENTIFIER]
 
+    def identified(self) -> NDArray[np.bool_]:
+        """Whether each row has an identifier filled in. A blank one does not say that two rows are the same case."""
+        filled = np.zeros(self.table.n_rows, dtype=bool)
+        for name in self.identifiers:
+            filled |= self.table[name].codes != MISSING
+        return filled
+
     def check_size(self) -> None:
         if self.table.n_rows < FEWEST_ROWS:
             rows = counted(self.table.n_rows, "usable row")
@@ -122,9 +129,11 @@ class _Work:
         self.drop([column.name for column in constant if column.codes[0] == MISSING], "empty")
         self.drop([column.name for column in constant if column.codes[0] != MISSING], "single-value")
 
-    def drop_duplicates(self) -> None:
+    def drop_duplicates(self, among: NDArray[np.bool_]) -> None:
+        if not among.any():
+            return
         n_rows = self.table.n_rows
-        rows = np.flatnonzero(first_equal_row([*self.table, self.target], n_rows) == np.arange(n_rows))
+        rows = np.flatnonzero(~among | (first_equal_row([*self.table, self.target], n_rows) == np.arange(n_rows)))
         if len(rows) < n_rows:
             self.table, self.target = subset(self.table, rows), self.target.take(rows)
             self.steps.append(f"Dropped {counted(n_rows - len(rows), 'duplicate row')}.")

@@ -35,6 +35,13 @@ def test_duplicates_go_where_there_is_an_identifier():
     assert "Dropped 10 duplicate rows." in dataset.steps
 
 
+def test_a_blank_identifier_does_not_make_equal_rows_duplicates():
+    remark = column("remark", "identifier", [f"r{i % 30}" if i % 30 < 4 else None for i in range(N)])
+    dataset = prepared(labelled(Y, remark, PAIRS))
+    assert cells(dataset.table["x"]) == [*range(30), *range(4, 10)]
+    assert dataset.blocks.tolist() == [*range(30), *range(4, 10)]
+
+
 def test_rows_that_differ_only_in_the_target_are_not_duplicates():
     assert prepared(labelled([0] * 30 + [1] * 10, ID, PAIRS)).table.n_rows == N
 
