@@ -23,7 +23,7 @@ _NAME = (
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4}|\d\d)"
 _FULL_YEAR, _ORDINAL = r"(?P<year>\d{4})", r"(?:st|nd|rd|th|\.)?"
 _WEEKDAY = rf"(?:(?i:{'|'.join(_WEEKDAYS)})[a-z]*,? )?"
-_TIME = rf"(?:(?:[T:]|,? +){CLOCK} ?(?:Z|[A-Z]{{3,4}})? ?(?:[-+]\d\d(?::?\d\d){{0,2}})?)?"
+_TIME = rf"(?:(?:[T:]|,? +){CLOCK} ?(?:Z|[A-Z]{{3,4}})? ?(?:[-+]\d\d?(?::?\d\d){{0,2}})?)?"
 
 _EITHER_ORDER = rf"{_DAY}(?:[-/]|\. ?){_MONTH}(?:[-/]|\. ?){_YEAR}"
 _SPELLINGS = (

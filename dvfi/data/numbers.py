@@ -57,6 +57,8 @@ def read_numbers(text: pa.Array, mark: str | None) -> Numbers:
     shown = "." if lead > 0 else "," if lead < 0 else None
     used = shown or mark or "."
     doubt = None if shown or mark else next((one for one in ",." if matches(body, f"[{one}]")[fits[used]].any()), None)
+    if doubt and _are_whole_amounts(text, doubt):
+        used, doubt = _OTHER_MARK[doubt], None
 
     bare = pc.replace_substring_regex(blank_out(body, ~fits[used]), f"[{_OTHER_MARK[used]}' ]", "")
     values = pc.replace_substring(bare, ",", ".").cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -67,6 +69,11 @@ def read_numbers(text: pa.Array, mark: str | None) -> Numbers:
 def _could_be_thousands(text: pa.Array) -> bool:
     pattern = r"^[-+]?(?:\d{1,3}|[1-9]\d{0,2}\.\d{3})$"
     return all((matches(part, pattern) == present(part)).all() for part in (text[:16], text))
+
+
+def _are_whole_amounts(text: pa.Array, mark: str) -> bool:
+    """Whether it is money like "$950" beside "$12,500". Only small prices, such as "$3.459", have three decimals."""
+    return bool((matches(text, r"\p{Sc}") & matches(text, r"\d{3}") & ~matches(text, f"[{mark}]")).any())
 
 
 def _has_rival_unit(parts: dict[str, pa.Array]) -> Mask:

@@ -48,6 +48,8 @@ def test_codes_that_a_float_would_merge_keep_their_identity(codes):
     [
         (["1e3", "-inf", "1e999"], [1000, -math.inf, math.inf]),
         (["1 234,5", "2,25", "3"], [1234.5, 2.25, 3]),
+        (["$950", "$12,500", "$1,200"], [950, 12500, 1200]),
+        (["950 €", "12.500 €", "1.200 €"], [950, 12500, 1200]),
         (["1,234,567", "12,34,567", "1'234"], [1234567, 1234567, 1234]),
         (["−1.5", "(2.5)", "3.5-"], [-1.5, -2.5, -3.5]),
         (["5 kg", "6.5 kg", "7"], [5, 6.5, 7]),
@@ -57,6 +59,18 @@ def test_codes_that_a_float_would_merge_keep_their_identity(codes):
 )
 def test_numbers_are_read_as_people_write_them(column, values):
     assert typed(column) == ("number", values)
+
+
+def test_small_prices_are_not_taken_for_thousands():
+    with pytest.raises(InputError, match="ambiguous"):
+        typed(["3 €", "3,459 €", "2,999 €"])
+
+
+def test_a_zone_of_one_digit_is_left_off():
+    assert typed(["2024/03/05 2:07:09 PM GMT+1", "2024/03/06 9:00:00 AM GMT-5"]) == (
+        "date",
+        [dt.datetime(2024, 3, 5, 14, 7, 9), dt.datetime(2024, 3, 6, 9)],
+    )
 
 
 @pytest.mark.parametrize("column", [["5 kg", "6 lb", "7 kg"], ["1-5", "6-10", "11-20"], ["1.2.10", "1.3.11", "2.0.12"]])
