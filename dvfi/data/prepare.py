@@ -67,7 +67,7 @@ def prepare(labelled: Labelled, spec: DatasetSpec, protocol: Protocol) -> Datase
     work.drop([name for name in reshaping.drop_later if name in work.table.names], "drop_later")
     work.drop_uninformative(sparing=labelled.keep)
     hidden = work.hide([] if protocol.identifiers_are_features else work.identifiers, keep=labelled.keep)
-    blocks = groups if identified or groups is not None else work.equal_rows()
+    blocks = groups if identified or groups is not None else work.equal_rows(hidden)
     if not can_split(work.target.codes, blocks):
         raise InputError(
             f'Too few rows share a class of "{target.name}" to test on any. Choose a target whose values repeat.'
@@ -167,10 +167,10 @@ class _Work:
             self.steps.append(f"Hid {counted(len(hidden), 'identifier')} from the models: {listed(hidden)}.")
         return frozenset(hidden)
 
-    def equal_rows(self) -> Codes | None:
+    def equal_rows(self, hidden: Collection[str]) -> Codes | None:
         """Blocks of rows with equal features, so that no model is tested on a copy of a row that it trained on."""
         n_rows = self.table.n_rows
-        blocks = renumber(first_equal_row(self.table, n_rows))
+        blocks = renumber(first_equal_row(self.table.without(hidden), n_rows))
         n_blocks = int(blocks.max()) + 1
         if n_blocks == n_rows:
             return None

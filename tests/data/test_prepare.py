@@ -42,6 +42,11 @@ def test_a_blank_identifier_does_not_make_equal_rows_duplicates():
     assert dataset.blocks.tolist() == [*range(30), *range(4, 10)]
 
 
+def test_blocks_follow_what_the_models_see():
+    remark = column("remark", "identifier", [f"r{i}" if i < 10 else None for i in range(N)])
+    assert prepared(labelled(Y, remark, PAIRS)).blocks.tolist() == [i % 30 for i in range(N)]
+
+
 def test_rows_that_differ_only_in_the_target_are_not_duplicates():
     assert prepared(labelled([0] * 30 + [1] * 10, ID, PAIRS)).table.n_rows == N
 
