@@ -17,6 +17,7 @@ from mlflow.entities import Experiment, Run, ViewType
 from mlflow.exceptions import MlflowException
 from mlflow.utils.file_utils import local_file_uri_to_path
 from mlflow.utils.uri import is_local_uri
+lazy from mlflow.store.db.utils import _initialize_tables
 
 from dvfi.errors import InputError
 from dvfi.text import one_line
@@ -107,12 +108,15 @@ def open_store(*, create: bool = True) -> Store:
         if not uri.startswith("sqlite"):
             _knock(uri)
             return Store(uri, MlflowClient(uri))
-        database = Path(unquote(sqlalchemy.make_url(uri).database or ""))
+        url = sqlalchemy.make_url(uri)
+        database = Path(unquote(url.database or ""))
         if not (create or database.exists()):
             raise StoreError(f"There is no store at {database}. Run `dvfi run` here, or set MLFLOW_TRACKING_URI.")
         if database.exists() and not os.access(database.parent, os.W_OK):
             return Store(uri, MlflowClient(uri))
         with FileLock(f"{database}.lock"):  # two processes that create the tables at once would both crash
+            if not (database.exists() or url.query):  # with options, the name need not be a path
+                _create_database(database)
             return Store(uri, MlflowClient(uri))
 
 
@@ -137,6 +141,15 @@ def explained(uri: str, action: str) -> Iterator[None]:
             f"Cannot {action} the tracking store at {public_address(uri)}: {_cause(error, uri)}. "
             "Check that it is running and writable, or set MLFLOW_TRACKING_URI."
         ) from None
+
+
+def _create_database(database: Path) -> None:
+    """Built aside and then moved into place: MLflow can never open a database whose creation was cut short."""
+    partial = Path(f"{database}.partial")
+    partial.unlink(missing_ok=True)
+    url = sqlalchemy.URL.create("sqlite", database=str(partial))
+    _initialize_tables(sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool))
+    partial.replace(database)
 
 
 def _knock(uri: str) -> None:

@@ -60,7 +60,7 @@ def test_a_sweep_killed_ten_times_ends_as_an_undisturbed_one(tmp_path):
     dvfi(calm, *sweep)
 
     moments = [
-        lambda: (troubled / "mlflow.db").exists(),  # while the store's tables are made
+        lambda: (troubled / "mlflow.db.partial").exists(),  # while the store's tables are made
         lambda: any(troubled.glob("mlruns/*/*/artifacts/plan.json")),
         *[lambda: any(troubled.glob(".dvfi/**/*.zip"))] * 4,  # while a result is stored
         *[lambda: "[1/" in log.read_text()] * 4,

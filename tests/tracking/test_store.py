@@ -1,4 +1,5 @@
 import pytest
+from alembic.operations import Operations
 
 from dvfi.errors import InputError
 from dvfi.tracking.parent import parent_run
@@ -31,6 +32,21 @@ def test_a_read_only_store_is_reported_before_any_work(tracking_uri, tmp_path, m
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///file:{tmp_path}/mlflow.db?mode=ro&uri=true")
     with pytest.raises(StoreError, match="readonly"), parent_run(open_store(), "study", "s", {}):
         pytest.fail("The study began.")
+
+
+def test_a_store_whose_creation_was_interrupted_opens_next_time(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow.db")
+    add_column = Operations.add_column
+
+    def interrupted(*arguments, **options):
+        add_column(*arguments, **options)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Operations, "add_column", interrupted)
+        open_store()
+    assert open_store().experiment_id() == "1"
 
 
 def test_reading_makes_no_store(tmp_path, monkeypatch):
