@@ -4,16 +4,17 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dvfi.data.prepare import Dataset
 from dvfi.job.result import Failure, Result
 from dvfi.job.run import Job, run, survey_split
 from dvfi.job.survey import Survey
-from dvfi.study.executor import Executor
+from dvfi.study.executor import STARTING, Executor
 
 POLL_SECONDS = 0.5
+RETRIES = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class _Task:
     dataset: Any
     jobs: Sequence[Job]
     survey: Survey | None = None
+    retries: int = RETRIES
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -57,6 +59,9 @@ def results(
             outcome = _outcome(future, task, executor)
             if isinstance(outcome, Survey):
                 ready.extend(_Task(task.dataset, [job], outcome) for job in task.jobs)
+            elif isinstance(outcome, Failure) and outcome.stage == STARTING and task.retries:
+                # It only waited on a worker that another task brought down. Dask blames both.
+                ready.append(replace(task, retries=task.retries - 1))
             elif isinstance(outcome, Failure):
                 finished += [job.failed(outcome) for job in task.jobs]
             else:
