@@ -85,7 +85,8 @@ def bare(tmp_path_factory):
 
 def test_the_wheel_runs_and_plugs_in_only_when_asked(checkout, bare, folder):
     command(folder, sys.executable, "-m", "build", "--wheel", "--outdir", "dist", checkout)
-    without = bare(folder, "python", "-c", EVALUATE).stdout.splitlines()[-1]
+    # On its own, MLflow 3.19 cannot import XGBoost in the middle of an evaluation: see dvfi.plugin.import_hooks.
+    without = bare(folder, "python", "-c", f"import xgboost{EVALUATE}").stdout.splitlines()[-1]
     bare(folder, "python", "-m", "pip", "install", "--no-deps", *folder.glob("dist/*.whl"))
     assert bare(folder, "python", "-c", EVALUATE).stdout.splitlines()[-1] == without
     assert not model_runs(sqlite(folder))
